@@ -3,7 +3,7 @@
     python benchmarks/feed_pandas.py ingest EXPORT DB
     python benchmarks/feed_pandas.py counts EXPORT
 
-It reads only the columns that malcast keeps, and indexes the three hashes after writing.
+It reads only the date, hashes, label and TLSH, and indexes the three hashes after writing.
 """
 
 import sqlite3

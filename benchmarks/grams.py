@@ -94,8 +94,19 @@ def awkward_corpora(bench: Bench) -> Iterator[Row]:
     yield Row("One random file of 2 GiB, by frequency", timing)
 
 
+def beside_earlier_release(bench: Bench) -> Iterator[Row]:
+    """With `--peer earlier=PATH`, the same lists from another build of malcast."""
+    earlier = bench.peers.get("earlier")
+    for of in ("bytes", "opcodes") if earlier else ():
+        command = grams(bench, bench.data / "wine", "--of", of)
+        ours, peer = bench.side_by_side([command, [str(earlier), *command[1:]]])
+        note = "the same list" if ours.stdout == peer.stdout else "ANOTHER LIST"
+        yield Row(f"wine, top 500 by gain, of {of}", ours, "the earlier release", peer, note)
+
+
 def run(bench: Bench) -> Iterator[Row]:
     yield from beside_intergrams(bench)
+    yield from beside_earlier_release(bench)
     for job, name, options in [
         ("wine, top 500 of each family", "wine", ["--per-family"]),
         ("wine, top 500 8-grams by gain", "wine", ["-n", "8"]),

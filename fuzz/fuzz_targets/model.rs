@@ -22,9 +22,13 @@ const SAMPLES: [(&str, &str); 3] = [
 ];
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
+    (1..=Model::FORMAT_VERSION).for_each(|version| open(version, body));
+});
+
+fn open(version: u32, body: &[u8]) {
     let file = [
         &b"MALCAST\x1a"[..],
-        &Model::FORMAT_VERSION.to_le_bytes(),
+        &version.to_le_bytes(),
         &crc32fast::hash(body).to_le_bytes(),
         &(body.len() as u64).to_le_bytes(),
         body,
@@ -32,7 +36,7 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     if let Ok(model) = Model::from_bytes(&file.concat()) {
         exercise(&model);
     }
-});
+}
 
 /// A model that loads must answer every question without a panic.
 fn exercise(model: &Model) {

@@ -12,7 +12,7 @@ from ._model import Model, classify, load, train
 from ._native import VERSION
 from ._result import Result
 from ._series import alerts, backtest, diagnose, forecast, report
-from ._sightings import counts, forget, ingest
+from ._sightings import counts, forget, ingest, sightings
 from .errors import (
     ClusterError,
     FeedError,
@@ -72,5 +72,6 @@ __all__ = [
     "load",
     "report",
     "rules",
+    "sightings",
     "train",
 ]

@@ -48,18 +48,24 @@ class Call:
         self._mounts.clear()
         self._cleanup.close()
 
-    def items(self, samples: Samples | Frame) -> list[Item]:
-        """Samples, with each URL made readable; a frame is one table of features."""
+    def items(self, samples: Samples | Frame, *, frames: bool) -> list[Item]:
+        """Samples, with each URL made readable. With `frames`, a frame is one table of features."""
         if not isinstance(samples, bytes) and is_frame(samples):
-            return [self.table("frame", samples)]
+            if frames:
+                return [self.table("frame", samples)]
+            if not isinstance(samples, Mapping) or samples:
+                raise UsageError(
+                    "a frame is a table of features, but files are needed here; "
+                    "give paths or bytes, such as one column of the frame"
+                )
         found = [self._follow(one) if isinstance(one, str) else one for one in items(samples)]
         if self._client is not None and not all(isinstance(one, str) for one in found):
             raise UsageError("workers read the samples themselves; give paths or URLs, not bytes")
         return found
 
-    def paths(self, samples: Samples | Frame) -> list[str]:
+    def paths(self, samples: Samples | Frame, *, frames: bool = True) -> list[str]:
         """As `items`, for a command that takes no contents."""
-        found = self.items(samples)
+        found = self.items(samples, frames=frames and not self._options.get("read_as"))
         paths = [one for one in found if isinstance(one, str)]
         if len(paths) < len(found):
             way_out = "; bytes need `families`" if self._command == "train" else ", not bytes"
@@ -121,7 +127,7 @@ class Call:
             if options.get(name) is not None:
                 options[name] = self.table(name, options[name])
         if options.get("benign") is not None:
-            options["benign"] = self.paths(options["benign"])
+            options["benign"] = self.paths(options["benign"], frames=False)
         return options
 
     def _follow(self, path: str) -> str:

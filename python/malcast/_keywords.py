@@ -42,6 +42,8 @@ def words(command: str, options: Mapping[str, Any]) -> list[str]:
             typed += [flag.typed] * bool(value)
         elif isinstance(value, str | bytes) or not isinstance(value, Iterable):
             typed.append(f"{flag.typed}={_text(value)}")
+        elif flag.kind == "list" and isinstance(value, Mapping):
+            typed += [f"{flag.typed}={key}={_text(one)}" for key, one in value.items()]
         elif flag.kind == "list":
             typed += [f"{flag.typed}={_text(one)}" for one in value]
         else:

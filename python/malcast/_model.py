@@ -28,9 +28,12 @@ class Model:
         """The families that it knows, sorted."""
         return self._native.families()
 
-    def save(self, path: StrPath) -> None:
-        """Writes the file that `load` and the program read, whole or not at all."""
-        self._native.save(os.fspath(path))
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Writes the file that `load` and the program read, whole or not at all.
+
+        It replaces only an empty file or a model, unless `force` is set.
+        """
+        self._native.save(os.fspath(path), force)
 
     def inspect(self) -> Result:
         """What it knows: a row for each family."""
@@ -44,7 +47,8 @@ class Model:
         a model of a table, it is a table or a frame. With `client`, a Dask cluster reads them.
         """
         with Call("classify", options, client) as call:
-            return call.result(self._native.classify(call.items(samples), call.native()))
+            items = call.items(samples, frames=self._native.reads_tables())
+            return call.result(self._native.classify(items, call.native()))
 
     def explain(self, samples: Samples | Frame, **options: Any) -> Result:
         """As `classify`, with the features that decided: see `data[i]["evidence"]`."""
@@ -77,9 +81,9 @@ def train(
             raise UsageError(f"`families` does not go with `{[*apart, 'client'][0]}`; use `labels`")
     with Call("train", options, client) as call:
         if families is None:
-            model, answer = _native.Model.train(call.paths(samples), call.native())
+            model, answer = _native.Model.train(call.paths(samples), None, call.native())
         else:
-            rows = call.items(samples)
+            rows = call.items(samples, frames=False)
             model, answer = _native.Model.fit(
                 rows, family_names(families, len(rows)), call.native()
             )

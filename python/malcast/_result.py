@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 from . import _native
 from .errors import MalcastWarning, UnreadableWarning
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 Columns = list[tuple[str, list[Any]]]
 Format = Literal["table", "csv", "json", "jsonl"]
+AlertFormat = Literal["text", "prometheus"]
 FORMATS: tuple[Format, ...] = ("table", "csv", "json", "jsonl")
 ROWS_SHOWN = 40
 
@@ -47,7 +49,7 @@ class Result(Sequence[Row]):
 
         return json.loads(self.render("json"))
 
-    def render(self, format: Format = "table") -> str:
+    def render(self, format: Format | AlertFormat = "table") -> str:
         """What the program prints under `--format`."""
         return self._answer.render(format)
 
@@ -107,6 +109,9 @@ class _Snapshot:
         self._columns: Columns = answer.columns()
         self._excerpt: Any = answer.excerpt(ROWS_SHOWN)
         self._rendered: dict[str, str] = {format: answer.render(format) for format in FORMATS}
+        for format in get_args(AlertFormat):
+            with suppress(OSError):  # Only alerts have these.
+                self._rendered[format] = answer.render(format)
 
     def columns(self) -> Columns:
         return self._columns

@@ -16,7 +16,7 @@ Data = StrPath | Frame | None
 
 @documented("forecast")
 def forecast(data: Data = None, **options: Any) -> Result:
-    """Each series' median forecast, with 80% and 95% ranges."""
+    """Each series' median forecast, with 80% and 95% prediction intervals."""
     with Call("forecast", options) as call:
         return call.run(_inputs(call, data))
 
@@ -37,7 +37,7 @@ def diagnose(data: Data = None, **options: Any) -> Result:
 
 @documented("alerts")
 def alerts(data: Data = None, **options: Any) -> Result:
-    """The series that surge, are new, have returned or have stopped."""
+    """The series that surge, drop, are new, have returned or have stopped."""
     with Call("alerts", options) as call:
         return call.run(_inputs(call, data))
 

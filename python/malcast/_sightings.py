@@ -26,6 +26,13 @@ def counts(sources: Sources | None = None, **options: Any) -> Result:
         return call.run(call.tables(sources))
 
 
+@documented("sightings")
+def sightings(files: Sources | None = None, **options: Any) -> Result:
+    """The rows behind a count of the store or of these files; with `sources=True`, the sources."""
+    with Call("sightings", options) as call:
+        return call.run(call.tables(files))
+
+
 @documented("forget")
 def forget(source: str, **options: Any) -> Result:
     """Removes a source's sightings from the store."""

@@ -59,7 +59,7 @@ class GramVectorizer(TransformerMixin, BaseEstimator):
         if y is None:
             raise UsageError("grams are chosen by what they tell of the families, so fit needs y")
         with Call("train", _options(self, *READING, "n", "k", "features", "preset")) as call:
-            items = call.items(_samples(X))
+            items = call.items(_samples(X), frames=False)
             families = family_names(column_or_1d(y), len(items))
             chosen, remarks, unreadable = _native.Vectorizer.select(items, families, call.native())
         warn(remarks, unreadable, stacklevel=2)
@@ -71,7 +71,7 @@ class GramVectorizer(TransformerMixin, BaseEstimator):
         """A row of float32 for each sample."""
         check_is_fitted(self)
         with Call("train", _options(self, *READING)) as call:
-            items = call.items(_samples(X))
+            items = call.items(_samples(X), frames=False)
             sizes, columns, values = self._vectorizer.transform(items, self.missing, call.native())
         parts = numpy.frombuffer(values, "f4"), numpy.frombuffer(columns, "i4")
         shape = len(sizes), len(self.feature_names_)
@@ -93,8 +93,8 @@ class GramVectorizer(TransformerMixin, BaseEstimator):
 class FamilyClassifier(ClassifierMixin, BaseEstimator):
     """malcast's model as a classifier, of samples or of the rows of a matrix.
 
-    `predict` gives the likeliest class or, if `unknown` is set, that label for a sample which is
-    unlike every class. The other parameters are those of `malcast.train` and `Model.classify`.
+    `predict` gives the likeliest class or, if `unknown` is set, that label for a sample whose
+    verdict is unknown. The other parameters are those of `malcast.train` and `Model.classify`.
     After `fit`, `model_` is the `malcast.Model`.
     """
 
@@ -177,7 +177,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
 
     def _rows(self, call: Call, X: Any, reset: bool) -> list[Item] | Matrix:
         if _holds_samples(X):
-            return call.items(_samples(X))
+            return call.items(_samples(X), frames=False)
         checks = {"accept_sparse": "csc", "dtype": numpy.float32, "ensure_all_finite": "allow-nan"}
         X = validate_data(self, X, reset=reset, **checks)
         names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(X.shape[1])])
@@ -185,9 +185,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         return Matrix(list(names), [column.astype("<f4").tobytes() for column in columns])
 
     def _places(self, families: Sequence[str]) -> NDArray[numpy.intp]:
-        places = {str(label).strip(): place for place, label in enumerate(self.classes_)}
-        # The model spells `benign` in lower case, however the labels do.
-        places = {name.lower(): place for name, place in places.items()} | places
+        places = {_native.family_name(str(label)): at for at, label in enumerate(self.classes_)}
         return numpy.array([places[family] for family in families], dtype=numpy.intp)
 
     def __sklearn_tags__(self) -> Any:

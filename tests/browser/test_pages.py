@@ -117,7 +117,7 @@ def test_triage_gives_evidence_and_clusters_the_unknowns(visit, demo):
     page = visit(demo / "triage.html")
     assert column(grid(page, "clusters"), "Samples") == ["4"]
     verdicts = grid(page, "verdicts")
-    verdicts.get_by_role("searchbox").fill("samples/Alder")
+    verdicts.get_by_role("searchbox").fill("Alder/alder")
     named = verdicts.locator("tbody", has_not_text="unknown").first
     named.get_by_role("button").click()
     expect(named.get_by_text("Evidence").first).to_be_visible()
@@ -155,9 +155,10 @@ def test_hostile_families_stay_text_in_evaluation_and_triage(visit, demo, malcas
     malcast("train", *labels, "-o", tmp_path / "model")
     queue = ["queue", *tmp_path.glob("<img*")]
     malcast("classify", tmp_path / "model", *queue, "--html", tmp_path / "triage.html")
+    without_colours = {family.replace("\x1b[31m", "") for family in HOSTILE}
     for name in PAGES[1:]:
         page = visit(tmp_path / name)
-        assert set(column(grid(page, "families"), "Family")) == set(HOSTILE)
+        assert set(column(grid(page, "families"), "Family")) == without_colours
         assert page.locator("img").count() == 0
 
 

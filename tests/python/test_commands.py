@@ -55,6 +55,13 @@ def test_sightings_are_kept_counted_and_forgotten(demo):
     assert malcast.forget("demo").data["sightings"] == sum(filter(None, kept["count"]))
 
 
+def test_a_log_is_counted_and_listed_by_any_column(demo):
+    log = {"date": ["2024-01-01"] * 3, "host": ["a", "a", "b"], "site": ["HQ", "HQ", "Lab"]}
+    assert list(malcast.counts(log, by="site")["count"]) == [2, 1]
+    assert list(malcast.counts(log, where={"site": "HQ"}, count="hosts")["count"]) == [1]
+    assert list(malcast.sightings(log, where="site=Lab")["host"]) == ["b"]
+
+
 def test_an_unknown_keyword_is_a_type_error_that_suggests_the_right_one(demo):
     with pytest.raises(TypeError, match=r"forecast\(\).*'horizn'; did you mean 'horizon'"):
         malcast.forecast(demo / "counts.csv", horizn=2)

@@ -91,3 +91,18 @@ def test_a_damaged_model_is_a_model_error(model, tmp_path):
 def test_a_pair_of_listings_in_memory_is_one_sample(model):
     pair = {"a.bytes": b"00401000 55 8B EC 5D C3\r\n", "a.asm": b".text:00401000 55 push ebp\r\n"}
     assert model.classify(pair)["sample"] == ["a"]
+
+
+def test_a_model_of_files_refuses_a_frame(model):
+    with pytest.raises(malcast.UsageError, match="files are needed"):
+        model.classify({"size": [1, 2], "entropy": [7.1, 3.2]})
+
+
+def test_saving_replaces_another_file_only_by_force(model, tmp_path):
+    notes = tmp_path / "notes"
+    notes.write_text("mine")
+    with pytest.raises(malcast.UsageError, match="force"):
+        model.save(notes)
+    assert notes.read_text() == "mine"
+    model.save(notes, force=True)
+    assert malcast.load(notes).families == model.families

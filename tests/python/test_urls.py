@@ -41,7 +41,7 @@ def test_file_urls_and_chained_urls_lead_to_the_same_samples(demo, tmp_path):
 def test_a_password_or_a_token_in_a_url_reaches_no_model(demo, secret):
     with web_folder(demo) as url:
         trained = malcast.train(url.replace("//", f"//{secret}@") + "/samples")
-    assert f"{url}/samples/".encode() in pickle.dumps(trained)
+    assert b"Alder/alder-01.bin" in pickle.dumps(trained)
     assert b"hunter2" not in pickle.dumps(trained)
 
 

@@ -15,13 +15,13 @@ NAMES = [
     "</script><img src=x onerror=alert(1)>",
     "=cmd|x",
     'quote" condition: true } rule x { meta: a = "\\',
-    "\x1b[31mred\x07",
+    "\x08red\x07",
     "*/ two\nlines //",
     "Эмотет 木马",
     "1st",
     "rule",
-    "a.b",
-    "a-b",
+    "a+",
+    "a#",
     "long" * 100,
 ]
 
@@ -97,7 +97,7 @@ def test_hostile_names_stay_text_and_the_metadata_is_true(corpus):
         assert matched == [name] * 6
         assert meta["coverage"] == "6 of 7"
         assert meta["false_hits"] == f"0 of {len(families) - 7}"
-    assert "\x1b" not in printed
+    assert "\x08" not in printed
 
 
 def test_every_form_of_string_is_written_and_is_in_a_sample(corpus):

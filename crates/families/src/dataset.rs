@@ -7,26 +7,45 @@ use malcast_learn::{Learner, Matrix, Neighbour, Training};
 use malcast_progress::Progress;
 use rayon::prelude::*;
 
+use crate::content::{LeftOut, Sampling, index_content};
 use crate::corpus::Source;
-use crate::features::{Lens, Selector, ViewFeatures};
-use crate::ties::Ties;
-use crate::{Corpus, Error, Feature, Model, Recipe, SketchIndex, Vectorizer, View};
+use crate::features::{Selector, Sketches, ViewFeatures, ViewVectorizer, numbered};
+use crate::leakage::LeakageGroups;
+use crate::{
+    Corpus, Error, FamilyId, Feature, Measured, Model, Recipe, TrainingSample, Vectorizer, View,
+};
+
+/// This share of the dated samples, if they are at least so many, shows how a model does later.
+const NEWEST_SHARE: f64 = 0.15;
+const FEWEST_NEWEST: usize = 100;
 
 /// Some members of a corpus, ready for any number of learners.
 pub struct Dataset {
-    vectorizer: Arc<Vectorizer>,
+    pub(crate) vectorizer: Arc<Vectorizer>,
     members: Vec<usize>,
     /// One for each of the vectorizer's views.
-    parts: Vec<Part>,
+    pub(crate) views: Vec<ViewRows>,
+    /// Each training sample's group. Duplicates, near-duplicates and named groups share one.
+    pub(crate) groups: Vec<u32>,
+    pub(crate) later: Option<Box<Later>>,
+}
+
+/// The newest training samples, as the features of the older ones describe them.
+pub(crate) struct Later {
+    pub(crate) older: Dataset,
+    /// Each with its index among all the training samples.
+    pub(crate) newest: (Vec<usize>, Vec<Measured>),
 }
 
 /// The training samples that have one view.
-struct Part {
-    matrix: Matrix,
-    /// Identical samples, near-copies and those of a named group do not vouch for one another.
+pub(crate) struct ViewRows {
+    pub(crate) matrix: Matrix,
+    /// Duplicates, near-duplicates and the samples of a named group stay in one fold.
     groups: Vec<u32>,
     dates: Option<Vec<Option<i64>>>,
     neighbours: Option<Vec<Vec<Neighbour>>>,
+    /// For each index of content, what each sample shares with the others.
+    pub(crate) left_out: Vec<Vec<LeftOut>>,
 }
 
 impl Vectorizer {
@@ -49,22 +68,86 @@ impl Dataset {
         recipe: &Recipe,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let (vectorizer, members) = select(corpus, subset, recipe, progress)?;
-        let sets = Ties::sets_of(corpus, &members);
-        let parts = vectorizer.lenses.iter().map(|lens| {
-            let having: Vec<usize> = lens
-                .samples
-                .iter()
-                .map(|&sample| members[sample as usize])
-                .collect();
-            let (_, groups) = numbered(lens.samples.iter().map(|&sample| sets[sample as usize]));
-            Part::new(corpus, &having, groups, lens, progress)
-        });
+        let mut dataset = Self::of_all_dates(corpus, subset, recipe, progress)?;
+        if recipe.features.contains(&Feature::Sketches) {
+            dataset.later = dataset.split_in_time(corpus, recipe, progress)?;
+        }
+        Ok(dataset)
+    }
+
+    fn of_all_dates(
+        corpus: &Corpus,
+        subset: &[usize],
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let (mut vectorizer, members) = select(corpus, subset, recipe, progress)?;
+        let groups = LeakageGroups::sets_of(corpus, &members);
+        let families = (vectorizer.families.len(), vectorizer.benign());
+        let mut views = Vec::new();
+        for part in &mut vectorizer.parts {
+            let samples = part.samples.iter().map(|&sample| sample as usize);
+            let having = Vec::from_iter(samples.clone().map(|sample| members[sample]));
+            let (_, groups) = numbered(samples.map(|sample| groups[sample]));
+            let mut rows = ViewRows::new(corpus, &having, groups, part, progress)?;
+            if let (Source::Files(_, workers), Some(_)) = (&corpus.source, &part.sketches) {
+                let mut tasks = corpus.tasks(&having);
+                for (id, (task, &class)) in tasks.iter_mut().zip(&part.classes).enumerate() {
+                    (task.id, task.class) = (id, part.families[class as usize].0);
+                }
+                for sampling in Sampling::all(part.view(), &recipe.features) {
+                    let (index, left_out) = index_content(
+                        sampling,
+                        &tasks,
+                        &rows.groups,
+                        families,
+                        &**workers,
+                        progress,
+                    )?;
+                    part.content.push(Arc::new(index));
+                    rows.left_out.push(left_out);
+                }
+            }
+            views.push(rows);
+        }
         Ok(Self {
-            parts: parts.collect::<Result<_, _>>()?,
             vectorizer: Arc::new(vectorizer),
             members,
+            views,
+            groups,
+            later: None,
         })
+    }
+
+    /// None if too few samples have dates, or if the older ones are too few to learn from.
+    fn split_in_time(
+        &self,
+        corpus: &Corpus,
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<Option<Box<Later>>, Error> {
+        let samples = &self.vectorizer.samples;
+        let mut dates = Vec::from_iter(samples.iter().filter_map(|it| it.first_seen));
+        dates.sort_unstable();
+        let cutoff = dates
+            .get((dates.len() as f64 * (1.0 - NEWEST_SHARE)) as usize)
+            .copied();
+        let (newest, older): (Vec<usize>, Vec<usize>) =
+            (0..samples.len()).partition(|&it| samples[it].first_seen >= cutoff);
+        if newest.len() < FEWEST_NEWEST || older.len() < newest.len() {
+            return Ok(None);
+        }
+        let members =
+            |samples: &[usize]| Vec::from_iter(samples.iter().map(|&it| self.members[it]));
+        let older = match Self::of_all_dates(corpus, &members(&older), recipe, progress) {
+            Err(Error::NoFeatures { .. } | Error::TooFewFamilies(_)) => return Ok(None),
+            older => older?,
+        };
+        let measured = (older.vectorizer).measure_members(corpus, &members(&newest), progress)?;
+        Ok(Some(Box::new(Later {
+            older,
+            newest: (newest, measured),
+        })))
     }
 
     /// What measures other samples for the models of this dataset.
@@ -81,84 +164,60 @@ impl Dataset {
     /// Fits a learner, and nothing besides. The study's nine know no nearest sample, and their
     /// novelty is the doubt about their guess.
     pub fn fit(&self, learner: Learner, seed: u64, progress: &Progress) -> Result<Model, Error> {
-        Model::fit(
-            self.vectorizer.clone(),
-            &self.trainings(),
-            learner,
-            false,
-            seed,
-            progress,
-        )
+        Model::fit(self, learner, false, seed, progress)
     }
 
     /// Fits a learner, and keeps the rows beside one that knows no novelty and no nearest sample.
-    pub fn fit_with_gauge(
+    pub fn fit_with_novelty(
         &self,
         learner: Learner,
         seed: u64,
         progress: &Progress,
     ) -> Result<Model, Error> {
-        Model::fit(
-            self.vectorizer.clone(),
-            &self.trainings(),
-            learner,
-            true,
-            seed,
-            progress,
-        )
+        Model::fit(self, learner, true, seed, progress)
     }
 
     /// What the learners are given, for each of the vectorizer's views.
     pub fn trainings(&self) -> Vec<Training<'_>> {
-        let views = self.parts.iter().zip(&self.vectorizer.lenses);
-        views
-            .map(|(part, lens)| Training {
-                groups: Some(&part.groups),
-                dates: part.dates.as_deref(),
-                neighbours: part.neighbours.as_deref(),
-                ..Training::new(&part.matrix, &lens.classes, lens.families.len())
-            })
-            .collect()
+        let views = self.views.iter().zip(&self.vectorizer.parts);
+        Vec::from_iter(views.map(|(rows, part)| Training {
+            groups: Some(&rows.groups),
+            dates: rows.dates.as_deref(),
+            neighbours: rows.neighbours.as_deref(),
+            ..Training::new(&rows.matrix, &part.classes, part.families.len())
+        }))
     }
 }
 
-impl Part {
+impl ViewRows {
     fn new(
         corpus: &Corpus,
         having: &[usize],
         groups: Vec<u32>,
-        lens: &Lens,
+        part: &ViewVectorizer,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let mut matrix = Matrix::new(lens.features.columns());
-        corpus.rows(&lens.features, having, progress, &mut |row| {
+        let mut matrix = Matrix::new(part.features.columns());
+        corpus.rows(&part.features, having, progress, &mut |row| {
             matrix.push(&row)
         })?;
-        let dates: Vec<_> = having
-            .iter()
-            .map(|&member| {
-                corpus.members()[member]
-                    .first_seen
-                    .map(|time| time.as_second())
-            })
-            .collect();
-        let neighbours = lens.index.as_ref().map(|_| {
+        let date = |&member: &usize| Some(corpus.members()[member].first_seen?.as_second());
+        let dates = Vec::from_iter(having.iter().map(date));
+        let neighbours = part.sketches.as_ref().map(|_| {
             progress.stage("Finding neighbours", having.len() as u64);
             let around = |sample| {
-                progress
-                    .advance(1)
-                    .map(|()| lens.neighbours(&lens.matches_outside_group(sample, &groups)))
+                progress.advance(1)?;
+                Ok(part.neighbours(&part.matches_outside_group(sample, &groups)))
             };
-            (0..having.len())
-                .into_par_iter()
-                .map(around)
-                .collect::<Result<Vec<_>, _>>()
+            let samples = (0..having.len()).into_par_iter();
+            samples.map(around).collect::<Result<Vec<_>, Error>>()
         });
         Ok(Self {
             matrix,
             dates: dates.iter().any(Option::is_some).then_some(dates),
             neighbours: neighbours.transpose()?,
             groups,
+            left_out: Vec::new(),
         })
     }
 }
@@ -171,80 +230,51 @@ fn select(
     progress: &Progress,
 ) -> Result<(Vectorizer, Vec<usize>), Error> {
     let all = corpus.members();
-    let usable =
-        |&member: &usize| all[member].family.is_some() && all[member].views().next().is_some();
+    let usable = |&it: &usize| all[it].family.is_some() && all[it].views().next().is_some();
     let mut members: Vec<usize> = subset.iter().copied().filter(usable).collect();
     members.sort_unstable();
     members.dedup();
-    let features = recipe.resolved(members.iter().all(|&member| all[member].has(View::Bytes)));
+    let has_bytes = |&it: &usize| all[it].views().any(|view| Feature::Bytes.is_from(view));
+    let features = recipe.resolved(members.iter().all(has_bytes));
     let views = usable_views(corpus, &members, &features)?;
     members.retain(|&member| views.iter().any(|&view| all[member].has(view)));
 
     let (families, labels) = numbered(members.iter().filter_map(|&member| all[member].family));
-    let sketch_size = (features.contains(&Feature::Sketches) && corpus.table().is_none())
-        .then(|| corpus.sketch_size());
-    let mut lenses = Vec::new();
+    let name = |family: FamilyId| corpus.families()[family.index()].clone();
+    let families: Vec<String> = families.into_iter().map(name).collect();
+    let samples = Vec::from_iter(members.iter().zip(labels).map(|(&member, label)| {
+        TrainingSample::new(corpus, member, FamilyId(label), &families[label as usize])
+    }));
+    let mut parts = Vec::new();
     for view in views {
-        let samples: Vec<u32> = (0..members.len() as u32)
-            .filter(|&sample| all[members[sample as usize]].has(view))
-            .collect();
-        let having: Vec<usize> = samples
-            .iter()
-            .map(|&sample| members[sample as usize])
-            .collect();
+        let (indices, having): (Vec<u32>, Vec<usize>) =
+            ((0..).zip(&members).filter(|&(_, &it)| all[it].has(view))).unzip();
         let chosen = match &corpus.source {
             Source::Table(table) => ViewFeatures::of_table(table, &having),
-            Source::Files(_, workers) => Selector::new(
-                view,
-                recipe,
-                corpus.tasks(&having),
-                corpus.families(),
-                &**workers,
-                progress,
-            )
-            .select(&features)?,
+            Source::Files(_, workers) => {
+                let (tasks, names) = (corpus.tasks(&having), corpus.families());
+                Selector::new(view, recipe, tasks, names, &**workers, progress).select(&features)?
+            }
         };
-        let index = sketch_size.map(|_| {
-            SketchIndex::new(
-                &having
-                    .iter()
-                    .filter_map(|&member| all[member].sketch(view))
-                    .collect::<Vec<_>>(),
-            )
+        let has_sketches = features.contains(&Feature::Sketches) && Feature::Sketches.is_from(view);
+        let sketches = has_sketches.then(|| {
+            let sketches = Vec::from_iter(having.iter().filter_map(|&it| all[it].sketch(view)));
+            Sketches::new(&sketches, corpus.sketch_size())
         });
-        let (families, classes) = numbered(samples.iter().map(|&sample| labels[sample as usize]));
-        if index.is_some() || !chosen.columns().is_empty() {
-            lenses.push(Lens {
-                features: Arc::new(chosen),
-                samples,
-                families,
-                classes,
-                index,
-            });
+        if has_sketches || !chosen.columns().is_empty() {
+            parts.push(ViewVectorizer::new(chosen, indices, sketches, &samples));
         }
     }
-    if lenses.is_empty() {
+    if parts.is_empty() {
         return Err(no_features(corpus, &features));
     }
-    let families = families
-        .iter()
-        .map(|&family| corpus.families()[family as usize].clone())
-        .collect();
-    let samples = members
-        .iter()
-        .map(|&member| all[member].name.clone())
-        .zip(labels)
-        .collect();
-    Ok((
-        Vectorizer {
-            selection: recipe.selection,
-            families,
-            samples,
-            sketch_size,
-            lenses,
-        },
-        members,
-    ))
+    let vectorizer = Vectorizer {
+        selection: recipe.selection,
+        families,
+        samples,
+        parts,
+    };
+    Ok((vectorizer, members))
 }
 
 /// The views that give one of the features, and that two families have.
@@ -253,33 +283,18 @@ fn usable_views(
     members: &[usize],
     features: &[Feature],
 ) -> Result<Vec<View>, Error> {
-    let families = |view: Option<View>| -> BTreeSet<u32> {
+    let is_usable = |&view: &View| {
         let members = members.iter().map(|&member| &corpus.members()[member]);
-        members
-            .filter(|member| view.is_none_or(|view| member.has(view)))
-            .filter_map(|member| member.family)
-            .collect()
+        let families = members.filter(|it| it.has(view)).map(|it| it.family);
+        (corpus.table().is_some() || features.iter().any(|feature| feature.is_from(view)))
+            && BTreeSet::from_iter(families).len() > 1
     };
-    let is_wanted = |view: View| {
-        view == View::Table
-            || features
-                .iter()
-                .any(|feature| feature.views().contains(&view))
-    };
-    let views: Vec<View> = corpus
-        .views()
-        .into_iter()
-        .filter(|&view| is_wanted(view) && families(Some(view)).len() > 1)
-        .collect();
-    match families(None).into_iter().collect::<Vec<_>>()[..] {
+    let views = Vec::from_iter(corpus.views().into_iter().filter(is_usable));
+    match corpus.families() {
         _ if !views.is_empty() => Ok(views),
-        [] if corpus.families().is_empty() => {
-            Err(Error::TooFewFamilies("no sample has a family".to_owned()))
-        }
-        [_] | [] if corpus.families().len() > 1 => Err(no_features(corpus, features)),
-        [_] | [] => Err(Error::TooFewFamilies(format!(
-            "there is only one family, {}",
-            corpus.families()[0]
+        [] => Err(Error::TooFewFamilies("no sample has a family".to_owned())),
+        [only] => Err(Error::TooFewFamilies(format!(
+            "there is only one family, {only}"
         ))),
         _ => Err(no_features(corpus, features)),
     }
@@ -287,26 +302,12 @@ fn usable_views(
 
 fn no_features(corpus: &Corpus, features: &[Feature]) -> Error {
     let handles = || (0..corpus.members().len()).filter_map(|member| corpus.handle(member));
-    let mut views: Vec<View> = View::OF_FILES
-        .into_iter()
-        .filter(|view| handles().any(|handle| view.may_be_in(handle)))
-        .collect();
-    views.extend(corpus.table().map(|_| View::Table));
+    let of_files = View::of_files().filter(|view| handles().any(|it| view.may_be_in(it)));
     Error::NoFeatures {
         features: Feature::list(features),
-        views: View::list(views),
+        views: match corpus.table() {
+            Some(_) => View::list([View::Table]),
+            None => View::list(of_files),
+        },
     }
-}
-
-/// The different numbers, ascending, and each number's place among them.
-fn numbered(numbers: impl Iterator<Item = u32> + Clone) -> (Vec<u32>, Vec<u32>) {
-    let distinct: Vec<u32> = numbers
-        .clone()
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    let places = numbers
-        .map(|number| distinct.partition_point(|&other| other < number) as u32)
-        .collect();
-    (distinct, places)
 }

@@ -1,6 +1,9 @@
 //! Why samples could not be learned from or judged.
 
 use malcast_progress::Cancelled;
+use malcast_source::{Fault, Unreadable};
+
+use crate::{Failures, View};
 
 /// Why a call into this crate failed.
 #[derive(Debug, thiserror::Error)]
@@ -8,12 +11,12 @@ use malcast_progress::Cancelled;
 pub enum Error {
     /// There is nothing to tell apart.
     #[error(
-        "{0}; learning needs samples of at least two families, in a folder each or named by --labels"
+        "{0}; learning needs samples of at least two families, in a folder each or named by a table of labels"
     )]
     TooFewFamilies(String),
     /// The chosen features are of views that the samples lack.
     #[error(
-        "no two families have samples that give the features {features}: the samples have {views}; choose other --features"
+        "no two families have samples that give the features {features}: the samples have {views}; choose other features"
     )]
     NoFeatures { features: String, views: String },
     /// A sample has nothing that the model can read.
@@ -30,6 +33,29 @@ pub enum Error {
         "{name}: it has none of the model's columns, such as `{example}`; columns are matched by name"
     )]
     NoSharedColumn { name: String, example: String },
+    /// A table has too few of the model's columns for a verdict to be trusted.
+    #[error(
+        "{name}: it lacks {} of the model's {columns} columns, such as `{}`; columns are matched by name, so add them, with empty cells where they are not known",
+        missing.len(),
+        missing[0]
+    )]
+    TooFewColumns {
+        name: String,
+        missing: Vec<String>,
+        columns: usize,
+    },
+    /// There are no grams to count.
+    #[error("no sample that can be read has {}", .0.name())]
+    NoSampleWith(View),
+    /// There is nothing for a gram to tell apart.
+    #[error(
+        "every sample with {view} is of the single family {1}; information gain needs at least two families",
+        view = .0.name()
+    )]
+    SingleFamily(View, String),
+    /// Samples failed while their grams were counted.
+    #[error("{}", .0.values().next().map_or("", |first| &first.message))]
+    Unreadable(Failures),
     /// The model's file failed.
     #[error(transparent)]
     ReadModel(std::io::Error),
@@ -41,6 +67,9 @@ pub enum Error {
         "this model has format version {found}, and this malcast reads up to version {known}; upgrade malcast"
     )]
     ModelVersion { found: u32, known: u32 },
+    /// A section of the model, or the extractor of one of its views, is a later release's.
+    #[error("this model's part `{0}` was written by a later malcast; upgrade malcast")]
+    LaterModelPart(String),
     /// The model's bytes have changed.
     #[error("this model is damaged ({0}); copy it or train it again")]
     DamagedModel(&'static str),
@@ -58,4 +87,16 @@ pub enum Error {
     Learn(#[from] malcast_learn::Error),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl Error {
+    pub(crate) const UNSOUND_MODEL: Self = Self::DamagedModel("its parts do not fit together");
+
+    /// The sample of this name, left out for this reason.
+    pub fn of_sample(self, name: &str) -> Unreadable {
+        match self {
+            Self::Samples(error) => error.into(),
+            error => Unreadable::new(name, Fault::Unsuitable, error),
+        }
+    }
 }

@@ -5,11 +5,15 @@
 //! gives a [`Model`], which gives each sample a [`Verdict`].
 //!
 //! - `corpus`: samples, and the families that folders or labels give them
-//! - `passes`: all reading of a corpus, as passes that threads or a cluster can run
+//! - `passes`: all reading of samples, as passes that threads or a cluster can run
+//! - `views`: one file for each [`View`] of a sample
+//! - `top_grams`: the best n-grams of a corpus
 //! - `features`: choosing features, and computing them for training and classifying alike
+//! - `content`: what the samples of one family hold and those of no other
 //! - `sketch`: the similarity of whole samples
-//! - `ties`: the samples that must not vouch for one another
-//! - `model`: an expert for each [`View`], their pooled verdict, and the model file
+//! - `leakage`: the samples that stay in one fold, to prevent leakage
+//! - `model`: a learner for each view, and their pooled verdict
+//! - `file`: the model file
 //! - [`evaluate`]: figures on samples that a model has not seen
 //! - [`cluster`]: candidate families among unlabelled samples
 //! - [`rules`]: a YARA rule for each family
@@ -20,29 +24,36 @@ pub mod evaluate;
 pub mod rules;
 pub mod tables;
 
+mod content;
 mod corpus;
 mod dataset;
 mod error;
+mod evidence;
+mod family_id;
 mod features;
+mod file;
+mod leakage;
 mod model;
 mod passes;
 mod reading;
 mod recipe;
 mod sets;
 mod sketch;
-mod ties;
+mod top_grams;
 mod verdict;
-mod view;
+mod views;
 
-pub use corpus::{BENIGN, Corpus, LabelIndex, Labelled, Member, Remarks, family_folder};
-pub use corpus::{Named, name_families};
+pub use corpus::{Corpus, CorpusSample, LabelIndex, Labelled, Warnings, family_folders};
 pub use dataset::Dataset;
 pub use error::Error;
-pub use features::{Measured, Vectorizer};
-pub use model::{FamilySummary, Judging, Model, Summary, Suspect, ViewSummary};
-pub use passes::stream_bytes;
-pub use passes::{Partial, Pass, Ranking, Sequences, Task, Threads, Workers};
+pub use evidence::{Content, Evidence, Holders};
+pub use family_id::FamilyId;
+pub use features::{Measured, TrainingSample, Vectorizer};
+pub use malcast_names::{BENIGN, UNKNOWN};
+pub use model::{Estimate, FamilySummary, Judging, Model, Summary, Suspect, ViewSummary};
+pub use passes::{Count, Counts, Failures, Partial, Pass, Task, Threads, Workers};
 pub use recipe::{Feature, Recipe, Selection};
 pub use sketch::{Match, Sketch, SketchIndex};
-pub use verdict::{Evidence, NearestSample, Reason, RunnerUp, UNKNOWN, Verdict};
-pub use view::View;
+pub use top_grams::{GramList, GramSearch};
+pub use verdict::{NearestSample, Reason, RunnerUp, Verdict};
+pub use views::View;

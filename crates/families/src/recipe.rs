@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use malcast_samples::Handle;
+use malcast_samples::{Handle, Wanted};
 use serde::{Deserialize, Serialize};
 
 use crate::View;
@@ -62,17 +62,9 @@ impl Feature {
         NAMES[self as usize].1[0]
     }
 
-    /// The views that give it.
-    pub fn views(self) -> &'static [View] {
-        match self {
-            Self::Bytes | Self::ByteCounts | Self::Strings => &[View::Bytes],
-            Self::Imports => &[View::Headers],
-            Self::Structure => &[View::Bytes, View::Headers],
-            Self::Opcodes => &[View::Opcodes],
-            Self::Calls => &[View::Calls],
-            Self::TokenCounts | Self::Markov | Self::Patterns => &[View::Opcodes, View::Calls],
-            Self::Sketches => &View::OF_FILES,
-        }
+    /// Whether it is computed from this view.
+    pub fn is_from(self, view: View) -> bool {
+        view.extractor().features().contains(&self)
     }
 
     /// Their names, with commas between.
@@ -126,7 +118,7 @@ impl From<Feature> for String {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Selection {
-    /// Those that mark each family against the rest, without near-copies of one another.
+    /// Those that mark each family against the rest, without overlapping n-grams.
     #[default]
     PerFamily,
     /// One list for all families, as in the published study.
@@ -178,19 +170,10 @@ impl Recipe {
 
     /// The views that a corpus of these samples has to be read with.
     pub fn views<'a>(&self, handles: impl IntoIterator<Item = &'a Handle>) -> Vec<View> {
-        let features = self.resolved(
-            handles
-                .into_iter()
-                .all(|handle| View::Bytes.may_be_in(handle)),
-        );
-        View::OF_FILES
-            .into_iter()
-            .filter(|view| {
-                features
-                    .iter()
-                    .any(|feature| feature.views().contains(view))
-            })
-            .collect()
+        let has_bytes = |handle: &Handle| handle.views().contains(Wanted::BYTES);
+        let features = self.resolved(handles.into_iter().all(has_bytes));
+        let is_used = |&view: &View| features.iter().any(|feature| feature.is_from(view));
+        View::of_files().filter(is_used).collect()
     }
 
     /// The features, each once and in a fixed order.

@@ -2,12 +2,12 @@
 
 /// Each set is known by its lowest member.
 #[derive(Debug, Clone)]
-pub(crate) struct Sets {
+pub(crate) struct DisjointSets {
     parents: Vec<u32>,
     count: usize,
 }
 
-impl Sets {
+impl DisjointSets {
     /// A set of its own for each number below `members`.
     pub(crate) fn new(members: usize) -> Self {
         Self {

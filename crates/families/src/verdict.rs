@@ -3,10 +3,7 @@
 use malcast_samples::Kind;
 use serde::{Deserialize, Serialize};
 
-use crate::View;
-
-/// The verdict on a sample that is of no known family.
-pub const UNKNOWN: &str = "unknown";
+use crate::{Evidence, View};
 
 /// What a model says of one sample.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,7 +17,7 @@ pub struct Verdict {
     pub md5: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sha1: Option<String>,
-    /// The guess, or [`UNKNOWN`]. Known-good files are the family [`BENIGN`](crate::BENIGN).
+    /// The guess, or [`UNKNOWN`](crate::UNKNOWN). Known-good files are the family [`BENIGN`](crate::BENIGN).
     pub family: String,
     /// The likeliest family, even where it is refused.
     pub guess: String,
@@ -28,8 +25,14 @@ pub struct Verdict {
     pub probability: f32,
     /// Finite, and higher for a stranger sample.
     pub novelty: f32,
-    /// The novelty above which it is unknown, if the model refuses at all.
+    /// The novelty above which it is not near its guess, if the model refuses at all.
     pub threshold: Option<f32>,
+    /// The log-odds of the best family against all others, with exclusive content counted in.
+    #[serde(default)]
+    pub margin: Option<f32>,
+    /// The margin that a name needs, unless the verdict goes by novelty alone.
+    #[serde(default)]
+    pub least_margin: Option<f32>,
     /// Why it is unknown.
     pub reason: Option<Reason>,
     /// A table's row has none.
@@ -40,8 +43,8 @@ pub struct Verdict {
     pub views: Vec<View>,
     pub runner_up: Option<RunnerUp>,
     pub nearest: Option<NearestSample>,
-    /// On request, the features that decided, the weightiest first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// What supports the guess, the clearest first.
+    #[serde(default)]
     pub evidence: Vec<Evidence>,
     /// On request, the probability of each of the model's families.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -54,8 +57,12 @@ pub struct Verdict {
 pub enum Reason {
     /// There is nothing in it to judge.
     Empty,
-    /// Its novelty is above the threshold.
+    /// It is near no family, and shares too little with any.
     UnlikeEveryFamily,
+    /// It is like several families, or too weakly like one.
+    Unsure,
+    /// It holds the exclusive content of two families, or of a family while it looks benign.
+    Conflict,
 }
 
 impl Reason {
@@ -64,6 +71,8 @@ impl Reason {
         match self {
             Self::Empty => "empty",
             Self::UnlikeEveryFamily => "unlike-every-family",
+            Self::Unsure => "unsure",
+            Self::Conflict => "conflict",
         }
     }
 }
@@ -78,38 +87,9 @@ pub struct RunnerUp {
 /// The training sample that is most alike.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NearestSample {
-    /// Its path or row id at the time of training.
+    /// Its path below the training corpus, or its row id.
     pub sample: String,
     pub family: String,
     /// From 0, nothing in common, to 1, the same.
     pub similarity: f32,
-}
-
-/// A feature that spoke for the guess.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Evidence {
-    pub view: View,
-    /// Its column's name, such as `bytes:6d616c77`.
-    pub feature: String,
-    /// The same for people, such as `bytes 6d 61 6c 77 "malw"`.
-    pub text: String,
-    /// Its value; 1 for what a sample holds.
-    pub value: f32,
-    /// Where it first stands: a byte's offset, a listing's address or a token's place.
-    pub offset: Option<u64>,
-    /// Its share of all that spoke for the guess.
-    pub weight: f32,
-}
-
-impl Evidence {
-    /// Its offset for people: `0x1f40` among bytes, `token 17` among tokens.
-    pub fn place(&self) -> Option<String> {
-        self.offset.map(|offset| {
-            if self.view == View::Bytes {
-                format!("{offset:#x}")
-            } else {
-                format!("token {offset}")
-            }
-        })
-    }
 }

@@ -7,6 +7,9 @@ pub enum Error {
     /// The content is at fault; the message names the file and, where it can, the line.
     #[error(transparent)]
     Content(#[from] malcast_table::Error),
+    /// Every date of a table fits both orders of day and month.
+    #[error(transparent)]
+    AmbiguousDates(malcast_table::Error),
     /// A download failed. Neither field ever holds a key.
     #[error("{name}: {cause}")]
     Download { name: String, cause: String },

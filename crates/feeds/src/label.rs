@@ -56,6 +56,20 @@ impl Label {
         }
     }
 
+    /// Whether it says that its subject is no malware.
+    pub fn is_benign(&self) -> bool {
+        matches!(&self.naming, Some(Naming::Name(name)) if malcast_names::is_benign(name))
+    }
+
+    /// Its name or tags as they were written. Engines' names are too many to show.
+    pub fn text(&self) -> Option<String> {
+        match self.naming.as_ref()? {
+            Naming::Name(name) | Naming::Family(name) => Some(name.clone()),
+            Naming::Tags(tags) => Some(tags.join(",")),
+            Naming::Engines(_) => None,
+        }
+    }
+
     /// Whether the source said nothing of what its subject is.
     pub fn is_blank(&self) -> bool {
         *self == Self::new(self.authority, None)

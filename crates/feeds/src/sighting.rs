@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hex_simd::{AsOut, AsciiCase};
 use serde::{Deserialize, Serialize};
 
-use crate::Label;
+use crate::{Details, Label};
 
 /// Seconds since 1970, UTC.
 pub type Seconds = i64;
@@ -22,6 +22,7 @@ pub struct Sighting {
     pub stated: Seconds,
     pub label: Arc<Label>,
     pub tlsh: Option<Tlsh>,
+    pub details: Details,
 }
 
 /// The kinds of subject. They are different things, and are added up only on request.
@@ -48,7 +49,7 @@ impl FromStr for Kind {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match crate::name_key(text).as_str() {
+        match String::from_iter(malcast_table::name_letters(text)).as_str() {
             "sample" | "file" | "hash" | "md5" | "sha1" | "sha256" | "md5hash" | "sha1hash"
             | "sha256hash" | "filehash" | "filehashmd5" | "filehashsha1" | "filehashsha256" => {
                 Ok(Self::Sample)

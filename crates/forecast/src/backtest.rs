@@ -3,9 +3,10 @@
 use malcast_progress::Progress;
 use serde::{Deserialize, Serialize};
 
-use crate::fan::{Fan, MEDIAN, interval_score};
+use crate::delay::Completed;
 use crate::forecast::largest_first;
 use crate::prepare::Known;
+use crate::quantiles::{MEDIAN, Quantiles, interval_score};
 use crate::stats::{smape_term, t_statistic, tail};
 use crate::{Error, Frequency, Method, Panel, Period, Settings, Step};
 
@@ -18,7 +19,7 @@ const MAX_ORIGINS: usize = 1000;
 
 /// Which methods to compare, and from where.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Trial {
+pub struct BacktestPlan {
     /// The methods. The first is the one reported per series; naive is always added.
     pub methods: Vec<Method>,
     /// The most origins.
@@ -27,7 +28,7 @@ pub struct Trial {
     pub step: Option<usize>,
 }
 
-impl Default for Trial {
+impl Default for BacktestPlan {
     fn default() -> Self {
         Self {
             methods: Method::ALL.to_vec(),
@@ -50,9 +51,9 @@ pub struct Score {
     pub rmse: f64,
     /// Its symmetric mean absolute error, from 0 to 2.
     pub smape: f64,
-    /// The share of outcomes in the 80% range.
+    /// The share of outcomes in the 80% interval.
     pub cover_80: f64,
-    /// The share in the 95% range.
+    /// The share in the 95% interval.
     pub cover_95: f64,
     /// 1 less `wis` over the naive forecast's: above 0 beats it.
     pub skill: f64,
@@ -71,7 +72,7 @@ pub struct MethodScore {
 }
 
 /// A forecast beside what happened.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Checked {
     /// The forecast.
     #[serde(flatten)]
@@ -120,6 +121,9 @@ pub struct Backtest {
     pub method: Method,
     /// Its record on each series that was scored, largest first.
     pub series: Vec<SeriesScore>,
+    /// What the series count, such as `events`, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
 }
 
 /// Sums of errors.
@@ -131,15 +135,17 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, fan: &Fan, actual: f64) {
-        let error = actual - fan[MEDIAN];
-        let covers = |low: usize, high: usize| f64::from((fan[low]..=fan[high]).contains(&actual));
-        let wis = interval_score(&fan.map(f64::ln_1p), actual.ln_1p());
+    fn add(&mut self, quantiles: &Quantiles, actual: f64) {
+        let error = actual - quantiles[MEDIAN];
+        let covers = |low: usize, high: usize| {
+            f64::from((quantiles[low]..=quantiles[high]).contains(&actual))
+        };
+        let wis = interval_score(&quantiles.map(f64::ln_1p), actual.ln_1p());
         let terms = [
             wis,
             error.abs(),
             error * error,
-            smape_term(actual, fan[MEDIAN]),
+            smape_term(actual, quantiles[MEDIAN]),
             covers(1, 3),
             covers(0, 4),
         ];
@@ -176,7 +182,7 @@ impl Tally {
 }
 
 /// One method, with or without factors, and its errors so far.
-struct Entrant {
+struct Candidate {
     settings: Settings,
     total: Tally,
     by_series: Vec<Tally>,
@@ -185,7 +191,7 @@ struct Entrant {
     latest: Vec<Vec<Checked>>,
 }
 
-impl Entrant {
+impl Candidate {
     fn new(settings: Settings, series: usize) -> Self {
         Self {
             settings,
@@ -201,7 +207,7 @@ impl Entrant {
     }
 
     /// Forecasts from what was `known`, and scores against `truth`.
-    fn play(&mut self, known: &Known, truth: &Known, progress: &Progress) -> Result<(), Error> {
+    fn evaluate(&mut self, known: &Known, truth: &Known, progress: &Progress) -> Result<(), Error> {
         let predictions = self.settings.predict(known, &progress.muted())?;
         let before = self.total.sums[0];
         self.latest = vec![Vec::new(); predictions.len()];
@@ -213,15 +219,16 @@ impl Entrant {
             else {
                 continue;
             };
-            let steps = Step::all(known, &prediction.counts);
-            for ((period, fan), step) in (known.origin..truth.origin)
-                .zip(&prediction.counts)
-                .zip(steps)
-            {
+            for (period, distribution) in (known.origin..truth.origin).zip(&prediction.periods) {
+                let step = Step::new(
+                    known.panel.calendar.period(period),
+                    distribution,
+                    &self.settings,
+                );
                 let actual = truth.count(series, period);
                 if let Some(actual) = actual {
-                    self.total.add(fan, actual);
-                    self.by_series[place].add(fan, actual);
+                    self.total.add(&step.quantiles(), actual);
+                    self.by_series[place].add(&step.quantiles(), actual);
                 }
                 self.latest[place].push(Checked { step, actual });
             }
@@ -231,40 +238,41 @@ impl Entrant {
     }
 }
 
-/// Forecasts from a run of past origins with each method of the trial, and scores the results.
+/// Forecasts from a run of past origins with each method of the plan, and scores the results.
 /// The method of `settings` is not used.
 pub fn backtest(
     panel: &Panel,
     settings: &Settings,
-    trial: &Trial,
+    plan: &BacktestPlan,
     progress: &Progress,
 ) -> Result<Backtest, Error> {
     settings.check(panel)?;
-    let origins = origins(panel, settings.horizon, trial)?;
-    let mut entrants = entrants(settings, trial, panel.series.len());
+    let panel = &*Completed::new(panel).panel;
+    let origins = origins(panel, settings.horizon, plan)?;
+    let mut candidates = candidates(settings, plan, panel.series.len());
     let truth = Known::new(panel, panel.complete());
-    progress.stage("Backtesting", (origins.len() * entrants.len()) as u64);
+    progress.stage("Backtesting", (origins.len() * candidates.len()) as u64);
     for &origin in &origins {
         let known = Known::new(panel, origin);
-        entrants
+        candidates
             .iter_mut()
-            .try_for_each(|entrant| entrant.play(&known, &truth, progress))?;
+            .try_for_each(|candidate| candidate.evaluate(&known, &truth, progress))?;
     }
-    let naive = entrants
+    let naive = candidates
         .iter()
-        .find(|entrant| entrant.settings.method == Method::Naive)
+        .find(|candidate| candidate.settings.method == Method::Naive)
         .expect("naive always enters");
     if naive.total.cases == 0 {
         return Err(Error::NothingToScore);
     }
-    let result = |entrant: &Entrant| MethodScore {
-        method: entrant.settings.method,
-        factors: entrant.has_factors(),
-        score: entrant.total.score(&naive.total),
+    let result = |candidate: &Candidate| MethodScore {
+        method: candidate.settings.method,
+        factors: candidate.has_factors(),
+        score: candidate.total.score(&naive.total),
     };
-    let mut results: Vec<MethodScore> = entrants.iter().map(result).collect();
+    let mut results: Vec<MethodScore> = candidates.iter().map(result).collect();
     results.sort_by(|a, b| a.score.wis.total_cmp(&b.score.wis));
-    let first = &entrants[0];
+    let first = &candidates[0];
     let scored = largest_first(&truth)
         .into_iter()
         .filter(|&place| first.by_series[place].cases > 0);
@@ -274,6 +282,7 @@ pub fn backtest(
         last: first.latest[place].clone(),
     };
     Ok(Backtest {
+        counted: panel.counted.clone(),
         frequency: panel.calendar.frequency,
         horizon: settings.horizon,
         origins: origins
@@ -281,7 +290,7 @@ pub fn backtest(
             .map(|&origin| panel.calendar.period(origin))
             .collect(),
         results,
-        factors: entrants
+        factors: candidates
             .windows(2)
             .find(|pair| pair[0].has_factors())
             .map(|pair| judge_factors(&pair[0], &pair[1])),
@@ -291,15 +300,15 @@ pub fn backtest(
 }
 
 /// Evenly spaced origins, the last a horizon before the end, none in the first third.
-fn origins(panel: &Panel, horizon: usize, trial: &Trial) -> Result<Vec<usize>, Error> {
+fn origins(panel: &Panel, horizon: usize, plan: &BacktestPlan) -> Result<Vec<usize>, Error> {
     // Three days apart, origins fall on every weekday in turn.
     let usual = if panel.calendar.frequency == Frequency::Day {
         3
     } else {
         horizon.min(4)
     };
-    let step = trial.step.unwrap_or(usual);
-    Error::check_range("origins", trial.origins, MAX_ORIGINS)?;
+    let step = plan.step.unwrap_or(usual);
+    Error::check_range("origins", plan.origins, MAX_ORIGINS)?;
     Error::check_range("step", step, MAX_ORIGINS)?;
     let periods = panel.complete();
     if periods < MIN_HISTORY + horizon {
@@ -315,19 +324,19 @@ fn origins(panel: &Panel, horizon: usize, trial: &Trial) -> Result<Vec<usize>, E
     let mut origins: Vec<usize> = (first..=last)
         .rev()
         .step_by(step)
-        .take(trial.origins)
+        .take(plan.origins)
         .collect();
     origins.reverse();
     Ok(origins)
 }
 
 /// Each method once, and before that once with the factors if it uses them.
-fn entrants(settings: &Settings, trial: &Trial, series: usize) -> Vec<Entrant> {
-    let mut entrants: Vec<Entrant> = Vec::new();
-    for &method in trial.methods.iter().chain(&[Method::Naive]) {
-        if entrants
+fn candidates(settings: &Settings, plan: &BacktestPlan, series: usize) -> Vec<Candidate> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for &method in plan.methods.iter().chain(&[Method::Naive]) {
+        if candidates
             .iter()
-            .any(|entrant| entrant.settings.method == method)
+            .any(|candidate| candidate.settings.method == method)
         {
             continue;
         }
@@ -340,14 +349,14 @@ fn entrants(settings: &Settings, trial: &Trial, series: usize) -> Vec<Entrant> {
             ..given.clone()
         };
         if method.takes_factors() && !settings.factors.is_empty() {
-            entrants.push(Entrant::new(given, series));
+            candidates.push(Candidate::new(given, series));
         }
-        entrants.push(Entrant::new(plain, series));
+        candidates.push(Candidate::new(plain, series));
     }
-    entrants
+    candidates
 }
 
-fn judge_factors(with: &Entrant, without: &Entrant) -> FactorVerdict {
+fn judge_factors(with: &Candidate, without: &Candidate) -> FactorVerdict {
     let gain = with.total.gain_over(&without.total);
     let savings: Vec<f64> = without
         .by_origin

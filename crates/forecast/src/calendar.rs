@@ -3,25 +3,38 @@
 use jiff::Span;
 use serde::{Deserialize, Serialize};
 
-/// A day, week or month, named by its first day. Civil dates know no daylight saving.
+/// A day, week, month, quarter or year, named by its first day. Civil dates know no daylight saving.
 pub type Period = jiff::civil::Date;
 
-/// The length of a period.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// The length of a period, ordered from short to long.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Frequency {
     Day,
     Week,
     Month,
+    Quarter,
+    Year,
 }
 
 impl Frequency {
+    /// Every one, from short to long.
+    pub const ALL: [Self; 5] = [
+        Self::Day,
+        Self::Week,
+        Self::Month,
+        Self::Quarter,
+        Self::Year,
+    ];
+
     /// The period's name in the singular.
     pub fn name(self) -> &'static str {
         match self {
             Self::Day => "day",
             Self::Week => "week",
             Self::Month => "month",
+            Self::Quarter => "quarter",
+            Self::Year => "year",
         }
     }
 
@@ -34,21 +47,44 @@ impl Frequency {
         )
     }
 
-    /// Periods in the natural cycle: a week of days, or a year of weeks or months.
+    /// Periods in the natural cycle: a week of days, or else a year.
     pub fn season(self) -> usize {
         match self {
             Self::Day => 7,
             Self::Week => 52,
             Self::Month => 12,
+            Self::Quarter => 4,
+            Self::Year => 1,
         }
     }
 
-    /// The most periods that a year can touch, which is the longest horizon.
+    /// The most periods that a year can touch.
     pub fn year(self) -> usize {
         match self {
             Self::Day => 366,
             Self::Week => 53,
             Self::Month => 12,
+            Self::Quarter => 4,
+            Self::Year => 1,
+        }
+    }
+
+    /// The most periods that can be forecast: a year's, but eight quarters and five years.
+    pub fn longest_horizon(self) -> usize {
+        match self {
+            Self::Quarter => 8,
+            Self::Year => 5,
+            _ => self.year(),
+        }
+    }
+
+    /// The length in months; `None` for days and weeks.
+    pub fn months(self) -> Option<i8> {
+        match self {
+            Self::Day | Self::Week => None,
+            Self::Month => Some(1),
+            Self::Quarter => Some(3),
+            Self::Year => Some(12),
         }
     }
 }
@@ -58,36 +94,37 @@ impl Frequency {
 pub struct Calendar {
     /// The length of each period.
     pub frequency: Frequency,
-    /// Period 0. Weeks all begin on its weekday.
+    /// Period 0. Weeks all begin on its weekday, and quarters and years count from its month.
     pub first: Period,
 }
 
 impl Calendar {
-    /// Periods from `first` on; a month is named by its first day whichever day is given.
+    /// Periods from `first` on; those of whole months begin on the first of its month.
     pub fn new(frequency: Frequency, first: Period) -> Self {
-        let first = match frequency {
-            Frequency::Month => first.first_of_month(),
-            Frequency::Day | Frequency::Week => first,
-        };
+        let first = frequency.months().map_or(first, |_| first.first_of_month());
         Self { frequency, first }
     }
 
-    /// Periods from the one that holds `day`, with weeks that begin on Monday.
+    /// Periods from the one that holds `day`, with weeks that begin on Monday, and years in January.
     pub fn around(frequency: Frequency, day: Period) -> Self {
         let back = match frequency {
-            Frequency::Week => day.weekday().to_monday_zero_offset(),
-            Frequency::Day | Frequency::Month => 0,
+            Frequency::Week => Span::new().days(day.weekday().to_monday_zero_offset()),
+            _ => Span::new().months(
+                frequency
+                    .months()
+                    .map_or(0, |months| (day.month() - 1) % months),
+            ),
         };
-        Self::new(frequency, day.saturating_sub(Span::new().days(back)))
+        Self::new(frequency, day.saturating_sub(back))
     }
 
     /// The period of that number.
     pub fn period(&self, index: usize) -> Period {
         let index = index as i64;
-        let span = match self.frequency {
-            Frequency::Day => Span::new().try_days(index),
-            Frequency::Week => Span::new().try_days(7 * index),
-            Frequency::Month => Span::new().try_months(index),
+        let span = match (self.frequency, self.frequency.months()) {
+            (_, Some(months)) => Span::new().try_months(i64::from(months) * index),
+            (Frequency::Week, _) => Span::new().try_days(7 * index),
+            _ => Span::new().try_days(index),
         };
         span.map_or(Period::MAX, |span| self.first.saturating_add(span))
     }
@@ -96,10 +133,10 @@ impl Calendar {
     pub fn offset(&self, day: Period) -> i64 {
         let days = || day.duration_since(self.first).as_hours() / 24;
         let months = |date: Period| 12 * i64::from(date.year()) + i64::from(date.month());
-        match self.frequency {
-            Frequency::Day => days(),
-            Frequency::Week => days().div_euclid(7),
-            Frequency::Month => months(day) - months(self.first),
+        match (self.frequency, self.frequency.months()) {
+            (_, Some(length)) => (months(day) - months(self.first)).div_euclid(length.into()),
+            (Frequency::Week, _) => days().div_euclid(7),
+            _ => days(),
         }
     }
 
@@ -121,6 +158,15 @@ mod tests {
         assert_eq!(calendar.period(2), date(2021, 1, 4));
         assert_eq!(calendar.index(date(2021, 1, 3)), Some(1));
         assert_eq!(calendar.index(date(2020, 12, 20)), None);
+    }
+
+    #[test]
+    fn quarters_and_years_count_from_their_first_month() {
+        let quarters = Calendar::around(Frequency::Quarter, date(2024, 5, 31));
+        assert_eq!(quarters.period(3), date(2025, 1, 1));
+        assert_eq!(quarters.offset(date(2024, 3, 31)), -1);
+        let fiscal = Calendar::new(Frequency::Year, date(2021, 4, 1));
+        assert_eq!(fiscal.index(date(2023, 3, 31)), Some(1));
     }
 
     #[test]

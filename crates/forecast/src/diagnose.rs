@@ -4,9 +4,10 @@ use malcast_progress::Progress;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::delay::Completed;
 use crate::forecast::largest_first;
 use crate::models::{Model, Smoothing, filled};
-use crate::prepare::{Known, Track, season, without_spikes};
+use crate::prepare::{Known, LogSeries, season, without_spikes};
 use crate::stats::{autocorrelations, mean, t_statistic};
 use crate::summary::logs;
 use crate::{Error, Frequency, Panel, Series, Summary, blend};
@@ -24,12 +25,12 @@ const MIN_HISTORY: usize = 12;
 const MIN_GAIN: f64 = 0.05;
 const MIN_T: f64 = 2.7;
 
-/// A rhythm in a series.
+/// A seasonal pattern in a series.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Seasonality {
     /// `weekly` or `yearly`.
     pub cycle: String,
-    /// The count at its peak over that at its trough; 1 if no rhythm stands out from the noise.
+    /// The count at its peak over that at its trough; 1 if no seasonal pattern stands out from the noise.
     pub swing: f64,
 }
 
@@ -49,15 +50,19 @@ pub struct Diagnosis {
     pub predictable: Option<bool>,
     /// The answer in one sentence.
     pub verdict: String,
+    /// What the series count, such as `events`, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
 }
 
 /// Describes each series that has a value, largest first.
 pub fn diagnose(panel: &Panel, progress: &Progress) -> Result<Vec<Diagnosis>, Error> {
     panel.check()?;
+    let panel = &*Completed::new(panel).panel;
     let known = Known::new(panel, panel.complete());
     progress.stage("Diagnosing", panel.series.len() as u64);
     let diagnoses = largest_first(&known).into_par_iter().map(|place| {
-        let diagnosis = diagnose_series(&known, &panel.series[place]);
+        let diagnosis = diagnose_series(panel, &known, &panel.series[place]);
         progress.advance(1).map(|()| diagnosis)
     });
     Ok(diagnoses
@@ -67,12 +72,12 @@ pub fn diagnose(panel: &Panel, progress: &Progress) -> Result<Vec<Diagnosis>, Er
         .collect())
 }
 
-fn diagnose_series(known: &Known, series: &Series) -> Option<Diagnosis> {
+fn diagnose_series(panel: &Panel, known: &Known, series: &Series) -> Option<Diagnosis> {
     let (summary, counts) = Summary::new(known, series)?;
     let frequency = summary.frequency;
-    let mut track = Track::new(known, series, 0);
-    let (gain, predictable) = contest(&track, frequency).unzip();
-    let seasonality: Vec<Seasonality> = season::swings(&mut track, frequency)
+    let mut log_series = LogSeries::new(known, series, 0);
+    let (gain, predictable) = compare_with_level(&log_series, frequency).unzip();
+    let seasonality: Vec<Seasonality> = season::swings(&mut log_series, frequency)
         .map(|(cycle, swing)| Seasonality {
             cycle: cycle.into(),
             swing,
@@ -82,17 +87,17 @@ fn diagnose_series(known: &Known, series: &Series) -> Option<Diagnosis> {
         &logs(&counts),
         frequency.season().max(14).min(counts.len() / 2),
     );
-    let rhythm = seasonality
+    let season = seasonality
         .iter()
-        .filter(|rhythm| rhythm.swing > 1.0)
+        .filter(|season| season.swing > 1.0)
         .max_by(|a, b| a.swing.total_cmp(&b.swing));
     let verdict = match (gain, predictable) {
         _ if summary.periods >= MIN_HISTORY && summary.deviation == 0.0 => {
             "No: it never changes, so its level is all there is to know.".into()
         }
         (Some(gain), Some(true)) => {
-            let cause = rhythm.map_or("trend or fading bursts".into(), |rhythm| {
-                format!("{} rhythm", rhythm.cycle)
+            let cause = season.map_or("trend or fading bursts".into(), |season| {
+                format!("{} seasonality", season.cycle)
             });
             format!(
                 "Yes: following its {cause} cuts the error of its recent level by {:.0}%.",
@@ -106,10 +111,11 @@ fn diagnose_series(known: &Known, series: &Series) -> Option<Diagnosis> {
         (Some(_), _) => "No: in a backtest nothing clearly beat its recent level.".into(),
         (None, _) => format!(
             "Too early to say: it has only {} of history.",
-            frequency.count(track.observed())
+            frequency.count(log_series.observed())
         ),
     };
     Some(Diagnosis {
+        counted: panel.counted.clone(),
         summary,
         autocorrelation,
         seasonality,
@@ -119,15 +125,15 @@ fn diagnose_series(known: &Known, series: &Series) -> Option<Diagnosis> {
     })
 }
 
-/// Backtests the track's own models against its smoothed level: the gain, and whether it counts.
-fn contest(track: &Track, frequency: Frequency) -> Option<(f64, bool)> {
-    let origins = (MIN_HISTORY..=track.logs.len().checked_sub(STEPS)?)
+/// Backtests the series' own models against its smoothed level: the gain, and whether it counts.
+fn compare_with_level(log_series: &LogSeries, frequency: Frequency) -> Option<(f64, bool)> {
+    let origins = (MIN_HISTORY..=log_series.logs.len().checked_sub(STEPS)?)
         .rev()
         .step_by(STRIDE)
         .take(ORIGINS);
     let (mut level_errors, mut savings) = (Vec::new(), Vec::new());
     for origin in origins {
-        let actuals = &track.logs[origin..origin + STEPS];
+        let actuals = &log_series.logs[origin..origin + STEPS];
         if actuals.iter().all(|actual| actual.is_nan()) {
             continue;
         }
@@ -140,9 +146,10 @@ fn contest(track: &Track, frequency: Frequency) -> Option<(f64, bool)> {
                     .filter(|error| !error.is_nan()),
             )
         };
-        let mut past = Track {
-            logs: track.logs[..origin].to_vec(),
+        let mut past = LogSeries {
+            logs: log_series.logs[..origin].to_vec(),
             effects: vec![0.0; origin + STEPS],
+            open: Vec::new(),
         };
         let values = filled(&without_spikes(&past.logs));
         let level_error = error(Smoothing::fit_level(&values).path(&values, STEPS));

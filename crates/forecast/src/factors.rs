@@ -1,11 +1,11 @@
 //! Explanatory series, and what they add to a forecast.
 //!
 //! A factor's effect is a sum over a few of its lags, chosen one at a time by how much of a
-//! series' surprises each explains. Values after the origin are never read: the factor is itself
-//! forecast, and its uncertainty widens the ranges.
+//! series' innovations each explains. Values after the origin are read only of a factor that is known
+//! ahead. Any other is itself forecast, and its uncertainty widens the intervals.
 
 use crate::models::filled;
-use crate::prepare::{Known, Track};
+use crate::prepare::{Known, LogSeries};
 use crate::stats::{autocorrelations, dot, mean};
 use crate::{Calendar, Period};
 
@@ -23,6 +23,8 @@ pub struct Factor {
     pub name: String,
     /// Its values in order of time, each with the day by whose end it was known.
     pub values: Vec<(Period, f64)>,
+    /// Whether its values are known in advance, as those of a planned campaign are.
+    pub known_ahead: bool,
 }
 
 /// A factor on a panel's periods, about its mean, and forecast from its last known value on.
@@ -50,7 +52,13 @@ impl Factor {
 
     /// The factor as known at the origin, unless it is constant or absent until then.
     pub(crate) fn align(&self, known: &Known, horizon: usize) -> Option<Aligned<'_>> {
-        let raw = self.by_period(&known.panel.calendar, known.origin);
+        let calendar = &known.panel.calendar;
+        let ahead = if self.known_ahead {
+            calendar.frequency.longest_horizon()
+        } else {
+            0
+        };
+        let raw = self.by_period(calendar, known.origin + ahead);
         let span = raw.iter().position(|value| !value.is_nan())?
             ..raw.iter().rposition(|value| !value.is_nan())? + 1;
         let mut present = filled(&raw[span.clone()]);
@@ -97,20 +105,25 @@ impl Term<'_> {
 
 /// What the factors do to one series.
 #[derive(Clone, Default)]
-pub(crate) struct Influence {
+pub(crate) struct FactorEffect {
     /// Per step ahead, the variance that comes of not knowing their future; may be empty.
     pub variances: Vec<f64>,
     /// The terms in use, as `name (lag 2)`.
     pub terms: Vec<String>,
 }
 
-/// Adds to a track's effects those factors that explain more of it than chance would.
-pub(crate) fn add_effects(track: &mut Track, factors: &[Aligned], origin: usize) -> Influence {
-    let (length, first) = (track.logs.len(), origin - track.logs.len());
+/// Adds to a series' effects those factors that explain more of it than chance would.
+pub(crate) fn add_effects(
+    log_series: &mut LogSeries,
+    factors: &[Aligned],
+    origin: usize,
+) -> FactorEffect {
+    let (length, first) = (log_series.logs.len(), origin - log_series.logs.len());
     let shared = |factor: &&Aligned| {
         factor
             .known
             .end
+            .min(origin)
             .saturating_sub(factor.known.start.max(first))
             >= MIN_SHARED
     };
@@ -118,9 +131,9 @@ pub(crate) fn add_effects(track: &mut Track, factors: &[Aligned], origin: usize)
         .flat_map(|factor| (0..=MAX_LAG).map(move |lag| Term { factor, lag }))
         .collect();
     if terms.is_empty() {
-        return Influence::default();
+        return FactorEffect::default();
     }
-    let values = track.adjusted();
+    let values = log_series.adjusted();
     let column = |term: &Term| -> Vec<f64> {
         let value = |time: usize| {
             if values[time].is_nan() {
@@ -138,8 +151,8 @@ pub(crate) fn add_effects(track: &mut Track, factors: &[Aligned], origin: usize)
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .unwrap_or_default();
 
-    let mut influence = Influence {
-        variances: vec![0.0; track.effects.len() - length],
+    let mut factor_effect = FactorEffect {
+        variances: vec![0.0; log_series.effects.len() - length],
         terms: Vec::new(),
     };
     for (term, weight) in terms
@@ -147,49 +160,49 @@ pub(crate) fn add_effects(track: &mut Track, factors: &[Aligned], origin: usize)
         .zip(weights)
         .filter(|(_, weight)| *weight != 0.0)
     {
-        for (time, effect) in track.effects.iter_mut().enumerate() {
+        for (time, effect) in log_series.effects.iter_mut().enumerate() {
             *effect += weight * term.value(first + time);
         }
-        for (step, variance) in influence.variances.iter_mut().enumerate() {
+        for (step, variance) in factor_effect.variances.iter_mut().enumerate() {
             *variance += weight * weight * term.variance(origin + step);
         }
-        influence
+        factor_effect
             .terms
             .push(format!("{} (lag {})", term.factor.name, term.lag));
     }
-    influence
+    factor_effect
 }
 
 /// Each value less its smoothed level before it; 0 where it is missing. Regressing these, and
 /// not the values, keeps two unrelated drifting series from seeming related.
-fn surprises(values: &[f64], gain: f64) -> Vec<f64> {
+fn innovations(values: &[f64], gain: f64) -> Vec<f64> {
     let (mut level, mut seen) = (values[0], 0.0);
-    let surprise = |value: &f64| {
+    let innovation = |value: &f64| {
         if value.is_nan() {
             return 0.0;
         }
-        let surprise = value - level;
+        let innovation = value - level;
         seen += 1.0;
-        level += gain.max(1.0 / seen) * surprise;
-        surprise
+        level += gain.max(1.0 / seen) * innovation;
+        innovation
     };
-    values.iter().map(surprise).collect()
+    values.iter().map(innovation).collect()
 }
 
 /// Forward selection under a level of that gain: the penalised deviance, and each column's weight.
 fn regress(values: &[f64], columns: &[Vec<f64>], gain: f64) -> (f64, Vec<f64>) {
     let count = values.iter().filter(|value| !value.is_nan()).count() as f64;
     // The squared t statistic that the best of so many useless columns rarely reaches.
-    let hurdle = 6.0 + 2.0 * (columns.len() as f64).ln();
+    let threshold = 6.0 + 2.0 * (columns.len() as f64).ln();
     let columns: Vec<Vec<f64>> = columns
         .iter()
-        .map(|column| surprises(column, gain))
+        .map(|column| innovations(column, gain))
         .collect();
     let sizes: Vec<f64> = columns
         .iter()
         .map(|column| dot(column, column).max(1e-12))
         .collect();
-    let mut rest = surprises(values, gain);
+    let mut rest = innovations(values, gain);
     let mut weights = vec![0.0; columns.len()];
     let mut chosen = Vec::new();
     while chosen.len() < MAX_TERMS {
@@ -204,7 +217,7 @@ fn regress(values: &[f64], columns: &[Vec<f64>], gain: f64) -> (f64, Vec<f64>) {
             .map(|product| product * total.signum())
             .fold(0.0, f64::max);
         let evidence = (total.abs() - largest).max(0.0).powi(2) / sizes[best];
-        if count * evidence <= hurdle * (dot(&rest, &rest) - explained(best)).max(1e-9) {
+        if count * evidence <= threshold * (dot(&rest, &rest) - explained(best)).max(1e-9) {
             break;
         }
         chosen.push(best);
@@ -218,7 +231,7 @@ fn regress(values: &[f64], columns: &[Vec<f64>], gain: f64) -> (f64, Vec<f64>) {
         }
     }
     (
-        count * (dot(&rest, &rest) + 1e-12).ln() + hurdle * chosen.len() as f64,
+        count * (dot(&rest, &rest) + 1e-12).ln() + threshold * chosen.len() as f64,
         weights,
     )
 }

@@ -1,17 +1,11 @@
-//! The methods on offer, and running one at an origin.
+//! The methods on offer, and the settings of a forecast.
 
-use malcast_progress::{Cancelled, Progress};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::factors::{self, Aligned, Influence};
-use crate::fan::{Fan, MEDIAN, NORMAL};
-use crate::models::{self, Setup};
-use crate::prepare::{Known, Track, season};
-use crate::{Error, Factor, Grid, Panel, blend};
+use crate::{Error, Factor, Grid, Panel};
 
-/// The largest bound, as a multiple of a series' largest count.
-const MAX_GROWTH: f64 = 100.0;
+/// The most prediction intervals that can be asked for.
+const MAX_LEVELS: usize = 100;
 
 /// A way to forecast.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,8 +71,8 @@ impl Method {
         matches!(self, Self::Network | Self::Hybrid | Self::Select)
     }
 
-    /// Whether rhythms are taken out before it sees a series, and put back after.
-    fn adjusts_season(self) -> bool {
+    /// Whether seasonal patterns are taken out before it sees a series, and put back after.
+    pub(crate) fn adjusts_season(self) -> bool {
         !matches!(self, Self::Naive | Self::SeasonalNaive | Self::Network)
     }
 
@@ -91,7 +85,7 @@ impl Method {
 /// How to forecast.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
-    /// The periods ahead, up to a year's.
+    /// The periods ahead, up to [`Frequency::longest_horizon`](crate::Frequency::longest_horizon).
     pub horizon: usize,
     /// The method.
     pub method: Method,
@@ -99,6 +93,12 @@ pub struct Settings {
     pub grid: Grid,
     /// Explanatory series.
     pub factors: Vec<Factor>,
+    /// Whether each step is the sum of the periods up to its own.
+    pub cumulative: bool,
+    /// A count whose chance of being exceeded is wanted.
+    pub above: Option<f64>,
+    /// The levels, in percent, of further prediction intervals.
+    pub levels: Vec<f64>,
     /// Seeds all that is random.
     pub seed: u64,
 }
@@ -110,152 +110,40 @@ impl Default for Settings {
             method: Method::default(),
             grid: Grid::default(),
             factors: Vec::new(),
+            cumulative: false,
+            above: None,
+            levels: Vec::new(),
             seed: 0,
         }
     }
 }
 
-/// One series' forecast from an origin.
-pub(crate) struct Prediction {
-    /// Per step, the quantiles as counts.
-    pub counts: Vec<Fan>,
-    pub model: String,
-    pub factors: Vec<String>,
-    /// The periods with a value, from the series' first count above zero.
-    pub observed: usize,
-}
-
 impl Settings {
     pub(crate) fn check(&self, panel: &Panel) -> Result<(), Error> {
         let frequency = panel.calendar.frequency;
-        if !(1..=frequency.year()).contains(&self.horizon) {
-            let allowed = format!(
-                "from 1 to {} {}s, which is a year",
-                frequency.year(),
-                frequency.name()
-            );
+        if !(1..=frequency.longest_horizon()).contains(&self.horizon) {
+            let allowed = format!("from 1 to {}", frequency.count(frequency.longest_horizon()));
             return Err(Error::setting("horizon", self.horizon, &allowed));
         }
+        if let Some(above) = self
+            .above
+            .filter(|above| !(0.0..f64::INFINITY).contains(above))
+        {
+            return Err(Error::setting("above", above, "a count, from 0 up"));
+        }
+        if let Some(level) = self
+            .levels
+            .iter()
+            .find(|level| !(1.0..=99.9).contains(*level))
+        {
+            return Err(Error::setting(
+                "level",
+                level,
+                "a percentage from 1 to 99.9",
+            ));
+        }
+        Error::check_range("the number of levels", self.levels.len().max(1), MAX_LEVELS)?;
         self.grid.check()?;
         panel.check()
     }
-
-    /// Each series' forecast from what is known; none for a series without any value.
-    pub(crate) fn predict(
-        &self,
-        known: &Known,
-        progress: &Progress,
-    ) -> Result<Vec<Option<Prediction>>, Cancelled> {
-        let series = &known.panel.series;
-        let tracks: Vec<Track> = series
-            .par_iter()
-            .map(|series| Track::new(known, series, self.horizon))
-            .collect();
-        let (places, mut tracks): (Vec<usize>, Vec<Track>) = {
-            let mut begun: Vec<_> = tracks
-                .into_iter()
-                .enumerate()
-                .filter(|(_, track)| !track.logs.is_empty())
-                .collect();
-            // Sums over series then come out the same in whatever order a file lists them.
-            begun.sort_by_key(|&(place, _)| &series[place].name);
-            begun.into_iter().unzip()
-        };
-        if self.method.adjusts_season() {
-            season::add_effects(&mut tracks, known.panel.calendar.frequency);
-        }
-        let factors = self.factors.iter().filter(|_| self.method.takes_factors());
-        let factors: Vec<Aligned> = factors
-            .filter_map(|factor| factor.align(known, self.horizon))
-            .collect();
-        let influences: Vec<Influence> = tracks
-            .par_iter_mut()
-            .map(|track| factors::add_effects(track, &factors, known.origin))
-            .collect();
-        let fitted = self.run(&tracks, known, progress)?;
-
-        let mut predictions: Vec<Option<Prediction>> = series.iter().map(|_| None).collect();
-        for (((place, track), influence), (fans, model)) in
-            places.into_iter().zip(&tracks).zip(influences).zip(fitted)
-        {
-            let is_whole = series[place].counts[..known.origin]
-                .iter()
-                .flatten()
-                .all(|count| count.fract() == 0.0);
-            let counts = to_counts(&fans, track, &influence, is_whole);
-            predictions[place] = Some(Prediction {
-                counts,
-                model,
-                factors: influence.terms,
-                observed: track.observed(),
-            });
-        }
-        Ok(predictions)
-    }
-
-    /// Each track's fans, less its effects, with the description of its model.
-    fn run(
-        &self,
-        tracks: &[Track],
-        known: &Known,
-        progress: &Progress,
-    ) -> Result<Vec<(Vec<Fan>, String)>, Cancelled> {
-        if let Method::Blend | Method::Pooled = self.method {
-            let fans = blend::forecast(
-                tracks,
-                self.horizon,
-                self.method == Method::Blend,
-                self.seed,
-                progress,
-            )?;
-            return Ok(fans
-                .into_iter()
-                .map(|fans| (fans, self.method.name().into()))
-                .collect());
-        }
-        let setup = Setup {
-            frequency: known.panel.calendar.frequency,
-            grid: &self.grid,
-            seed: self.seed,
-            progress,
-        };
-        let forecast = |track| {
-            let fitted = models::forecast(self.method, track, self.horizon, &setup)?;
-            progress.advance(1).map(|()| fitted)
-        };
-        tracks.par_iter().map(forecast).collect()
-    }
-}
-
-/// Puts the effects back, and turns logarithms into counts in rising order. The quantiles of
-/// whole numbers are whole numbers.
-fn to_counts(fans: &[Fan], track: &Track, influence: &Influence, is_whole: bool) -> Vec<Fan> {
-    let ceiling = track.logs.iter().copied().fold(0.0, f64::max) + MAX_GROWTH.ln();
-    let count = |log: f64| {
-        let count = log.clamp(0.0, ceiling).exp_m1();
-        if is_whole {
-            count.round()
-        } else {
-            (count * 1e4).round() / 1e4
-        }
-    };
-    let convert = |(step, fan): (usize, &Fan)| {
-        let mut fan = *fan;
-        fan.sort_by(f64::total_cmp);
-        let deviation = influence
-            .variances
-            .get(step)
-            .map_or(0.0, |variance| variance.sqrt());
-        let median = fan[MEDIAN] + track.effects[track.logs.len() + step];
-        std::array::from_fn(|level| {
-            let reach = fan[level] - fan[MEDIAN];
-            count(
-                median
-                    + reach
-                        .hypot(deviation * NORMAL[level])
-                        .copysign(NORMAL[level]),
-            )
-        })
-    };
-    fans.iter().enumerate().map(convert).collect()
 }

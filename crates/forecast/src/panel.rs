@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::prepare::Known;
-use crate::{Calendar, Error, Period};
+use crate::{Calendar, Days, Error, Period, Reported};
 
 /// The name of the series that holds the sum of all the others.
 pub const TOTAL: &str = "all";
@@ -16,39 +16,60 @@ const MAX_VALUES: usize = 100_000_000;
 /// The largest count: whole numbers are still exact, and their fourth powers finite.
 const MAX_COUNT: f64 = 1e15;
 
+/// What a series is to the others of its panel.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It counts one thing, such as a family.
+    #[default]
+    Ordinary,
+    /// It is a sum of other series.
+    Total,
+    /// It counts the samples that have no name yet.
+    Unlabelled,
+}
+
+impl Role {
+    /// Every role.
+    pub const ALL: [Self; 3] = [Self::Ordinary, Self::Total, Self::Unlabelled];
+
+    /// Its name in output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ordinary => "ordinary",
+            Self::Total => "total",
+            Self::Unlabelled => "unlabelled",
+        }
+    }
+}
+
 /// The counts of one thing, such as a family.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Series {
-    /// Its name, unique in the panel.
+    /// Its name, unique in the panel. Nothing is inferred from it.
     pub name: String,
     /// One per period of the panel. `None` is missing, which is not zero.
     pub counts: Vec<Option<f64>>,
+    /// What it is to the other series.
+    #[serde(default)]
+    pub role: Role,
+    /// The kind of indicator that it counts, such as `url`, if known. Kinds are not added up.
+    pub kind: Option<String>,
+    /// Its counts on the panel's [`days`](Panel::days), if that has any.
+    #[serde(default)]
+    pub days: Vec<Option<f64>>,
 }
 
 impl Series {
-    /// Whether it is a sum of other series, by [`names_a_total`].
+    /// Whether it is a sum of other series.
     pub fn is_total(&self) -> bool {
-        names_a_total(&self.name)
+        self.role == Role::Total
     }
 
     /// Whether it counts the samples that have no name yet.
     pub fn is_unlabelled(&self) -> bool {
-        without_kind(&self.name) == UNLABELLED
+        self.role == Role::Unlabelled
     }
-}
-
-/// Whether a series of this name is a sum of others: `all`, `all (url)`, `Grand Total`, `feed/_all`.
-pub fn names_a_total(name: &str) -> bool {
-    let mut words = without_kind(name).rsplit(|c: char| !c.is_alphanumeric());
-    let last = words.next().unwrap_or_default();
-    [TOTAL, "total", "totals", "sum"]
-        .iter()
-        .any(|word| last.eq_ignore_ascii_case(word))
-}
-
-/// `Mirai (url)` is Mirai's series of one kind of indicator.
-fn without_kind(name: &str) -> &str {
-    name.split_once(" (").map_or(name, |(name, _)| name)
 }
 
 /// Periods in which nothing was collected. They are missing in every series.
@@ -100,6 +121,21 @@ pub struct Panel {
     pub outages: Vec<Outage>,
     /// Where a source joined or left.
     pub breaks: Vec<Break>,
+    /// The latest days behind longer periods, where their counts are known.
+    pub days: Option<Days>,
+    /// When the rows of the latest days became known, if a source says so.
+    #[serde(default)]
+    pub reports: Vec<Reported>,
+    /// Past and future days on which little or nothing is collected.
+    #[serde(default)]
+    pub holidays: Vec<Period>,
+    /// The day on which the counts were taken, if that is known.
+    pub as_of: Option<Period>,
+    /// The day on which they are read, which tells whether they are stale.
+    pub today: Option<Period>,
+    /// What the series count, such as `events`, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
 }
 
 impl Panel {
@@ -113,23 +149,38 @@ impl Panel {
             provisional: Vec::new(),
             outages: Vec::new(),
             breaks: Vec::new(),
+            days: None,
+            reports: Vec::new(),
+            holidays: Vec::new(),
+            as_of: None,
+            today: None,
+            counted: None,
         }
     }
 
+    /// Adds an ordinary series, as [`push_series`](Self::push_series) does.
+    pub fn push(&mut self, name: String, counts: Vec<Option<f64>>) -> Result<(), Error> {
+        self.push_series(Series {
+            name,
+            counts,
+            ..Series::default()
+        })
+    }
+
     /// Adds a series whose counts begin at period 0; any periods past its counts are missing.
-    pub fn push(&mut self, name: String, mut counts: Vec<Option<f64>>) -> Result<(), Error> {
+    pub fn push_series(&mut self, mut series: Series) -> Result<(), Error> {
         self.check_room(self.series.len() + 1)?;
-        counts.resize(self.periods, None);
-        for (index, count) in counts.iter().enumerate() {
+        series.counts.resize(self.periods, None);
+        for (index, count) in series.counts.iter().enumerate() {
             if let Some(count) = count.filter(|count| !(0.0..=MAX_COUNT).contains(count)) {
                 return Err(Error::BadCount {
-                    series: name,
+                    series: series.name,
                     period: self.calendar.period(index),
                     count,
                 });
             }
         }
-        self.series.push(Series { name, counts });
+        self.series.push(series);
         Ok(())
     }
 
@@ -159,6 +210,15 @@ impl Panel {
                 &allowed,
             ));
         }
+        let days = self.days.map_or(0, |days| days.count);
+        if let Some(series) = self.series.iter().find(|series| series.days.len() != days) {
+            let allowed = format!("{days}, that of the panel");
+            return Err(Error::setting(
+                "the number of a series' days",
+                series.days.len(),
+                &allowed,
+            ));
+        }
         let has_count =
             |series: &Series| series.counts[..self.complete()].iter().any(Option::is_some);
         self.series
@@ -173,8 +233,91 @@ impl Panel {
         Known::new(self, self.complete()).outages
     }
 
+    /// Whether the series count different kinds of indicator.
+    pub(crate) fn mixes_kinds(&self) -> bool {
+        self.series
+            .windows(2)
+            .any(|pair| pair[0].kind != pair[1].kind)
+    }
+
+    /// A panel of the sum of the series, where there are several of one kind and none is a total.
+    /// Medians do not add up, so it needs a forecast of its own.
+    pub fn total(&self) -> Option<Self> {
+        let parts = &self.series;
+
+        if parts.len() < 2 || self.mixes_kinds() || parts.iter().any(Series::is_total) {
+            return None;
+        }
+        let total = Series {
+            name: TOTAL.to_owned(),
+            counts: add_up(parts.iter().map(|series| &series.counts[..])),
+            role: Role::Total,
+            kind: parts[0].kind.clone(),
+            days: add_up(parts.iter().map(|series| &series.days[..])),
+        };
+        total
+            .counts
+            .iter()
+            .take(self.complete())
+            .find_map(|&count| count)?;
+        let mut panel = Self {
+            series: vec![total],
+            outages: self.all_outages(),
+            ..self.clone()
+        };
+        panel
+            .breaks
+            .iter_mut()
+            .for_each(|event| event.series.clear());
+        Some(panel)
+    }
+
+    /// The panel without the periods that begin before a day, nor the series that then have no count.
+    pub fn since(&self, day: Period) -> Self {
+        let is_past = |period: &usize| self.calendar.period(*period) < day;
+        let past = (0..self.periods).take_while(is_past).count();
+        let mut panel = self.clone();
+        panel.calendar = Calendar::new(self.calendar.frequency, self.calendar.period(past));
+        panel.periods -= past;
+        let first = panel.calendar.first;
+        let mut past_days = 0;
+        if let Some(days) = &mut panel.days {
+            past_days = days.calendar().index(first).unwrap_or(0).min(days.count);
+            (days.first, days.count) = (days.first.max(first), days.count - past_days);
+        }
+        panel.series.retain_mut(|series| {
+            series.counts.drain(..past);
+            series.days.drain(..past_days);
+            series.is_total() || series.counts.iter().any(|count| *count > Some(0.0))
+        });
+        panel.provisional.retain(|period| *period >= first);
+        panel.breaks.retain(|event| event.period > first);
+        panel.reports.retain(|report| report.day >= first);
+        panel.outages.retain_mut(|outage| {
+            outage.first = outage.first.max(first);
+            outage.last >= first
+        });
+        panel
+    }
+
     /// The number of complete periods.
     pub fn complete(&self) -> usize {
         self.periods.saturating_sub(usize::from(self.partial))
     }
+}
+
+/// The sums of several series. One has no counts before it begins, but a gap after that leaves the
+/// sum unknown.
+pub(crate) fn add_up<'a>(parts: impl Iterator<Item = &'a [Option<f64>]>) -> Vec<Option<f64>> {
+    let (mut sums, mut first) = (Vec::new(), usize::MAX);
+    for counts in parts {
+        sums.resize(counts.len(), Some(0.0));
+        let start = counts.iter().take_while(|count| count.is_none()).count();
+        first = first.min(start);
+        for (sum, count) in sums.iter_mut().zip(counts).skip(start) {
+            *sum = sum.zip(*count).map(|(sum, count)| sum + count);
+        }
+    }
+    sums.iter_mut().take(first).for_each(|sum| *sum = None);
+    sums
 }

@@ -46,6 +46,20 @@ pub(crate) fn normal_tail(z: f64) -> f64 {
     0.5 * libm::erfc(z / std::f64::consts::SQRT_2)
 }
 
+/// The standard normal quantile of a level, by bisection.
+pub(crate) fn normal_quantile(level: f64) -> f64 {
+    let (mut low, mut high) = (-10.0, 10.0);
+    for _ in 0..40 {
+        let middle = 0.5 * (low + high);
+        if normal_tail(-middle) < level {
+            low = middle
+        } else {
+            high = middle
+        }
+    }
+    0.5 * (low + high)
+}
+
 /// The last `count` values, or all if there are fewer.
 pub(crate) fn tail<T>(values: &[T], count: usize) -> &[T] {
     &values[values.len().saturating_sub(count)..]

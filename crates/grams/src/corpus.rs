@@ -1,4 +1,4 @@
-//! How samples reach the kernel.
+//! How a job reads samples.
 
 /// The token that ends a run of tokens, as [`Piece::Break`] does. No gram holds it.
 pub const BREAK: u32 = u32::MAX;

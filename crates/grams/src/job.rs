@@ -4,17 +4,17 @@ use malcast_progress::Progress;
 
 use crate::partial::Content;
 use crate::plan::{Count, Step};
-use crate::rank::{Lists, Needs, Shortlist};
-use crate::scan::{Filter, Lead};
+use crate::rank::{Lists, MinCounts, TopK};
+use crate::scan::{Filter, FirstByte};
 use crate::sketch::{Bounds, Layout, Sketch, likely_scores};
 use crate::{Error, Grams, Labels, Limits, Partial, Plan, Query, Ranked};
 
 /// What a sample of unknown size is taken to have.
-const USUAL_SIZE: u64 = 1 << 19;
+const DEFAULT_SIZE: u64 = 1 << 19;
 /// Byte grams are counted in a single pass if the memory is this many times the corpus.
 const SMALL_CORPUS: u64 = 256;
 /// If a larger share of all buckets survives, ties are the likely cause.
-const CROWDED: f64 = 0.25;
+const MAX_DENSITY: f64 = 0.25;
 
 /// A selection in progress, as a series of passes that any number of machines can share.
 ///
@@ -23,7 +23,7 @@ const CROWDED: f64 = 0.25;
 /// 1. Take the [`plan`](Self::plan) and send it to the workers.
 /// 2. Give each of its [`samples`](Plan::samples) to one [`Plan::map`], in any batches.
 /// 3. [`split`](Plan::split) each partial into the same number of shares.
-/// 4. [`merge`](Partial::merge) the shares that have the same place, in any order, and
+/// 4. [`merge`](Partial::merge) the shares that have the same index, in any order, and
 ///    [`reduce`](Plan::reduce) each sum. No process sees more than its share of the counts.
 /// 5. Merge the reduced shares, which hold `k` grams a list, and [`advance`](Self::advance).
 ///
@@ -62,9 +62,9 @@ pub struct Job {
     sketch: Option<(Layout, Sketch)>,
     /// For each list, the score that the main count is sure to find every gram of.
     cuts: Vec<u64>,
-    best: Vec<Shortlist>,
+    best: Vec<TopK>,
     /// The grams that are still to be considered.
-    lead: Lead,
+    first_byte: FirstByte,
 }
 
 /// The passes, in their order. Any may be left out.
@@ -92,7 +92,7 @@ impl Job {
         limits: &Limits,
     ) -> Result<Self, Error> {
         grams.check()?;
-        let size_of = |sample| size_hint(sample).unwrap_or(USUAL_SIZE).min(1 << 40);
+        let size_of = |sample| size_hint(sample).unwrap_or(DEFAULT_SIZE).min(1 << 40);
         let sizes: Vec<u64> = labels.samples().map(size_of).collect();
         let size: u64 = sizes.iter().sum();
         let prunes =
@@ -103,7 +103,7 @@ impl Job {
         let lists = Lists::new(labels, *query).lists.len();
         let step = Step::Count(Count {
             filter: Filter::full(),
-            lead: Lead::Any,
+            first_byte: FirstByte::Any,
             floors: vec![None; lists],
         });
         let partition_bits = if size < 1 << 18 { 4 } else { 8 };
@@ -119,8 +119,8 @@ impl Job {
             },
             sketch: None,
             cuts: vec![0; lists],
-            best: vec![Shortlist::new(query.k, None); lists],
-            lead: Lead::Any,
+            best: vec![TopK::new(query.k, None); lists],
+            first_byte: FirstByte::Any,
         };
         if query.k == 0 || sizes.is_empty() {
             job.stage = Stage::Done;
@@ -153,7 +153,7 @@ impl Job {
                 self.cuts = likely_scores(&sketch, layout, &self.lists());
                 self.sketch = Some((layout.clone(), sketch));
                 match self.survivors(&self.cuts) {
-                    filter if filter.density() > CROWDED => {
+                    filter if filter.density() > MAX_DENSITY => {
                         self.count(Stage::Smallest, Filter::full())
                     }
                     filter => self.count(Stage::Main, filter.shrink()),
@@ -184,7 +184,7 @@ impl Job {
     }
 
     fn after_smallest(&mut self) {
-        self.lead = Lead::NotZero;
+        self.first_byte = FirstByte::NotZero;
         self.cuts = self
             .cuts
             .iter()
@@ -212,9 +212,10 @@ impl Job {
 
     /// For each list, the score that a gram not yet counted needs to enter it.
     fn scores_to_reach(&self) -> Vec<u64> {
-        let wins_ties =
-            |key: u128| self.lead == Lead::NotZero && key >> (self.plan.grams.key_bits() - 8) == 0;
-        let score = |best: &Shortlist| {
+        let wins_ties = |key: u128| {
+            self.first_byte == FirstByte::NotZero && key >> (self.plan.grams.key_bits() - 8) == 0
+        };
+        let score = |best: &TopK| {
             best.floor()
                 .map_or(0, |floor| floor.score + u64::from(wins_ties(floor.key)))
         };
@@ -228,7 +229,7 @@ impl Job {
             .lists
             .iter()
             .zip(scores)
-            .all(|(&list, &score)| lists.needs(list, score) == Needs::TOO_MUCH)
+            .all(|(&list, &score)| lists.needs(list, score) == MinCounts::UNREACHABLE)
         {
             return Filter::empty(Filter::MIN_BITS);
         }
@@ -239,12 +240,12 @@ impl Job {
     }
 
     fn count(&mut self, stage: Stage, filter: Filter) {
-        let lead = if stage == Stage::Smallest {
-            Lead::Zero
+        let first_byte = if stage == Stage::Smallest {
+            FirstByte::Zero
         } else {
-            self.lead
+            self.first_byte
         };
-        let floors = self.best.iter().map(Shortlist::floor).collect();
+        let floors = self.best.iter().map(TopK::floor).collect();
         self.stage = if stage == Stage::Rest && filter.count() == 0 {
             Stage::Done
         } else {
@@ -253,7 +254,7 @@ impl Job {
         self.plan.number += 1;
         self.plan.step = Step::Count(Count {
             filter,
-            lead,
+            first_byte,
             floors,
         });
     }

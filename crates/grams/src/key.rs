@@ -40,7 +40,7 @@ impl Grams {
         let bits = self.item_bits();
         (0..self.n())
             .rev()
-            .map(move |place| key >> (place * bits) & ((1 << bits) - 1))
+            .map(move |index| key >> (index * bits) & ((1 << bits) - 1))
     }
 
     pub(crate) fn n(self) -> usize {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The family of each sample of a corpus.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Labels {
-    /// The caller's numbers of the families, ascending. Within the crate, a family is a place here.
+    /// The caller's numbers of the families, ascending. Within the crate, a family is an index here.
     pub(crate) families: Vec<u32>,
     /// How many samples each family has.
     pub(crate) sizes: Vec<u32>,
@@ -19,9 +19,9 @@ impl Labels {
         sorted.sort_unstable();
         let runs = sorted.chunk_by(|one, next| one == next);
         let (families, sizes): (Vec<_>, _) = runs.map(|run| (run[0], run.len() as u32)).unzip();
-        let place = |number| families.partition_point(|&other| other < number) as u32;
+        let position = |number| families.partition_point(|&other| other < number) as u32;
         Self {
-            of_sample: numbers.into_iter().map(place).collect(),
+            of_sample: numbers.into_iter().map(position).collect(),
             families,
             sizes,
         }

@@ -2,17 +2,17 @@
 
 use foldhash::HashMap;
 
-use crate::scan::{Filter, Item, Seams, TILE};
+use crate::scan::{Filter, Item, TILE, Tiler};
 use crate::{Error, MAX_N};
 
 /// Buckets for each gram, so that few other grams pass the filter.
 const BUCKETS_PER_GRAM: usize = 256;
-const MOST_BUCKETS: usize = 1 << 24;
+const MAX_BUCKETS: usize = 1 << 24;
 
 /// A gram that a sample holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Hit {
-    /// Its place in the list that the matcher was built from.
+    /// Its index in the list that the matcher was built from.
     pub gram: usize,
     /// Where its first occurrence starts, in bytes or tokens.
     pub offset: u64,
@@ -27,19 +27,19 @@ pub type TokenMatcher = Matcher<u32>;
 /// Finds grams of any mix of lengths.
 #[derive(Debug, Clone)]
 pub struct Matcher<T> {
-    groups: Vec<Group<T>>,
+    groups: Vec<LengthGroup<T>>,
     grams: usize,
 }
 
 /// The grams of one length.
 #[derive(Debug, Clone)]
-struct Group<T> {
+struct LengthGroup<T> {
     n: usize,
     filter: Filter,
-    /// For each bucket of the filter, the range of `members` that fall in it.
+    /// For each bucket of the filter, the range of `indices` that fall in it.
     buckets: HashMap<u32, (u32, u32)>,
-    /// Each gram's place in the caller's list; its items are at `n` times its own place here.
-    members: Vec<usize>,
+    /// Each gram's index in the caller's list; its items are at `n` times its own index here.
+    indices: Vec<usize>,
     items: Vec<T>,
 }
 
@@ -47,14 +47,14 @@ impl<T: Item> Matcher<T> {
     /// A matcher of `grams`, each 1 to 8 long. A gram may be listed twice.
     pub fn new<G: AsRef<[T]>>(grams: &[G]) -> Result<Self, Error> {
         let mut by_length = vec![Vec::new(); MAX_N];
-        for (place, gram) in grams.iter().map(G::as_ref).enumerate() {
+        for (index, gram) in grams.iter().map(G::as_ref).enumerate() {
             let group = by_length.get_mut(gram.len().wrapping_sub(1));
-            group.ok_or(Error::Length(gram.len()))?.push((place, gram));
+            group.ok_or(Error::Length(gram.len()))?.push((index, gram));
         }
         let groups = by_length
             .into_iter()
             .filter(|group| !group.is_empty())
-            .map(Group::new);
+            .map(LengthGroup::new);
         Ok(Self {
             groups: groups.collect(),
             grams: grams.len(),
@@ -63,7 +63,7 @@ impl<T: Item> Matcher<T> {
 
     /// Begins a sample.
     pub fn scan(&self) -> Scan<'_, T> {
-        let state = |group: &Group<T>| (Seams::new(group.n), group.filter.clone());
+        let state = |group: &LengthGroup<T>| (Tiler::new(group.n), group.filter.clone());
         Scan {
             matcher: self,
             states: self.groups.iter().map(state).collect(),
@@ -82,28 +82,24 @@ impl<T: Item> Matcher<T> {
 
 const NOT_FOUND: u64 = u64::MAX;
 
-impl<T: Item> Group<T> {
+impl<T: Item> LengthGroup<T> {
     fn new(mut grams: Vec<(usize, &[T])>) -> Self {
         let buckets = (grams.len() * BUCKETS_PER_GRAM)
-            .min(MOST_BUCKETS)
+            .min(MAX_BUCKETS)
             .next_power_of_two();
         let mut group = Self {
             n: grams[0].1.len(),
             filter: Filter::empty(buckets.ilog2()),
             buckets: HashMap::default(),
-            members: Vec::new(),
+            indices: Vec::new(),
             items: Vec::new(),
         };
         grams.sort_by_cached_key(|(_, gram)| T::hash(gram, 0, group.n));
-        for (member, (place, gram)) in (0..).zip(grams) {
+        for (slot, (index, gram)) in (0..).zip(grams) {
             let bucket = group.filter.bucket(T::hash(gram, 0, group.n));
             group.filter.insert(bucket);
-            group
-                .buckets
-                .entry(bucket as u32)
-                .or_insert((member, member))
-                .1 += 1;
-            group.members.push(place);
+            group.buckets.entry(bucket as u32).or_insert((slot, slot)).1 += 1;
+            group.indices.push(index);
             group.items.extend_from_slice(gram);
         }
         group
@@ -115,22 +111,22 @@ impl<T: Item> Group<T> {
         &self,
         tile: &[T],
         offset: u64,
-        places: &[u32],
+        positions: &[u32],
         wanted: &mut Filter,
         first: &mut [u64],
     ) {
-        for place in places.iter().map(|&place| place as usize) {
-            let bucket = wanted.bucket(T::hash(tile, place, self.n));
+        for position in positions.iter().map(|&position| position as usize) {
+            let bucket = wanted.bucket(T::hash(tile, position, self.n));
             if !wanted.has(bucket) {
                 continue;
             }
             let (start, end) = self.buckets[&(bucket as u32)];
             let mut all_found = true;
-            for member in start as usize..end as usize {
-                let first = &mut first[self.members[member]];
-                let gram = &self.items[member * self.n..][..self.n];
-                if *first == NOT_FOUND && gram.iter().zip(&tile[place..]).all(|(a, b)| a == b) {
-                    *first = offset.wrapping_add(place as u64);
+            for slot in start as usize..end as usize {
+                let first = &mut first[self.indices[slot]];
+                let gram = &self.items[slot * self.n..][..self.n];
+                if *first == NOT_FOUND && gram.iter().zip(&tile[position..]).all(|(a, b)| a == b) {
+                    *first = offset.wrapping_add(position as u64);
                 }
                 all_found &= *first != NOT_FOUND;
             }
@@ -141,12 +137,12 @@ impl<T: Item> Group<T> {
     }
 }
 
-/// One sample's way through a matcher.
+/// The state of a search in one sample.
 #[derive(Debug)]
 pub struct Scan<'a, T> {
     matcher: &'a Matcher<T>,
-    /// For each group, its place in the stream and the buckets that are still wanted.
-    states: Vec<(Seams<T>, Filter)>,
+    /// For each group, its position in the stream and the buckets that are still wanted.
+    states: Vec<(Tiler<T>, Filter)>,
     offset: u64,
     first: Vec<u64>,
 }
@@ -154,12 +150,12 @@ pub struct Scan<'a, T> {
 impl<T: Item> Scan<'_, T> {
     /// The sample's next items.
     pub fn push(&mut self, items: &[T]) {
-        let mut places = [0; TILE + 8];
-        for (group, (seams, wanted)) in self.matcher.groups.iter().zip(&mut self.states) {
-            seams.push(items, |tile, start| {
-                let found = T::sieve(tile, group.n, wanted, &mut places);
+        let mut positions = [0; TILE + 8];
+        for (group, (tiler, wanted)) in self.matcher.groups.iter().zip(&mut self.states) {
+            tiler.push(items, |tile, start| {
+                let found = T::prefilter(tile, group.n, wanted, &mut positions);
                 let offset = self.offset.wrapping_add_signed(start as i64);
-                group.search(tile, offset, &places[..found], wanted, &mut self.first);
+                group.search(tile, offset, &positions[..found], wanted, &mut self.first);
             });
         }
         self.offset = self.offset.wrapping_add(items.len() as u64);
@@ -167,7 +163,7 @@ impl<T: Item> Scan<'_, T> {
 
     /// A break that no gram spans. Offsets go on from where they were.
     pub fn gap(&mut self) {
-        self.states.iter_mut().for_each(|(seams, _)| seams.cut());
+        self.states.iter_mut().for_each(|(tiler, _)| tiler.cut());
     }
 
     /// A break, after which the next item is at `offset`.

@@ -1,12 +1,12 @@
-//! What a pass knows of some samples, and how such knowledge is merged, split and reduced.
+//! The result of a pass over some samples, and how it is merged, split and reduced.
 
 use malcast_progress::Progress;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::count::{Block, Store, compactor, rank_partitions};
+use crate::count::{PartitionedRuns, Store, compactor, rank_partitions};
 use crate::plan::Step;
-use crate::rank::{Lists, Ranking, Shortlist};
+use crate::rank::{Lists, Ranking, TopK};
 use crate::sketch::Sketch;
 use crate::{Error, Limits, Plan};
 
@@ -15,8 +15,8 @@ const INCOMPLETE: Error = Error::Protocol("a sample is missing, doubled, or of a
 /// The outcome of a pass over some samples, for all of the gram space or for a share of it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Partial {
-    /// For each partition, the sum of the stamps of the samples that it covers.
-    pub(crate) stamps: Vec<u64>,
+    /// For each partition, the sum of the checksums of the samples that it covers.
+    pub(crate) checksums: Vec<u64>,
     pub(crate) content: Content,
 }
 
@@ -24,7 +24,7 @@ pub struct Partial {
 pub(crate) enum Content {
     Sketch(Sketch),
     Counts(Store),
-    Best(Vec<Shortlist>),
+    Best(Vec<TopK>),
 }
 
 impl Content {
@@ -32,7 +32,7 @@ impl Content {
         match (self, other) {
             (Self::Sketch(sketch), Self::Sketch(other)) => {
                 sketch.merge(other);
-                sketch.settle();
+                sketch.normalise();
             }
             (Self::Counts(store), Self::Counts(other)) => store.absorb(other),
             (Self::Best(lists), Self::Best(others)) => {
@@ -54,14 +54,14 @@ impl Content {
 impl Partial {
     /// Adds a partial of the same plan and stage. Counts past the memory limit go to disk.
     pub fn merge(&mut self, other: Self, limits: &Limits) -> Result<(), Error> {
-        if self.stamps.len() != other.stamps.len() {
+        if self.checksums.len() != other.checksums.len() {
             return Err(Error::Protocol(
                 "partials of different jobs cannot be merged",
             ));
         }
         self.content.merge(other.content)?;
-        for (stamp, other) in self.stamps.iter_mut().zip(other.stamps) {
-            *stamp = stamp.wrapping_add(other);
+        for (checksum, other) in self.checksums.iter_mut().zip(other.checksums) {
+            *checksum = checksum.wrapping_add(other);
         }
         match &mut self.content {
             Content::Counts(store) if store.memory() > limits.memory / 2 => store.spill(limits),
@@ -72,13 +72,13 @@ impl Partial {
 
 impl Plan {
     /// Divides a partial of [`Plan::map`] into `ways` shares of the gram space, each as small as
-    /// it can be made. The shares with the same place in the list belong together. A sketch is
+    /// it can be made. The shares with the same index in the list belong together. A sketch is
     /// small, and stays whole in the first share.
     pub fn split(&self, partial: Partial, ways: usize) -> Result<Vec<Partial>, Error> {
         let ways = ways.max(1);
         let Content::Counts(store) = &partial.content else {
             let empty = || Partial {
-                stamps: vec![0; self.partitions()],
+                checksums: vec![0; self.partitions()],
                 content: Content::Sketch(Sketch::default()),
             };
             return Ok(std::iter::once(partial)
@@ -86,7 +86,7 @@ impl Plan {
                 .take(ways)
                 .collect());
         };
-        if partial.stamps.len() != self.partitions() {
+        if partial.checksums.len() != self.partitions() {
             return Err(INCOMPLETE);
         }
         let share = |way: usize| {
@@ -101,19 +101,19 @@ impl Plan {
                     }
                 },
             );
-            let mut block = Block::default();
+            let mut block = PartitionedRuns::default();
             runs.collect::<Result<Vec<_>, _>>()?
                 .into_iter()
                 .for_each(|runs| block.push(&runs));
             let mut store = Store::default();
             store.push(block);
-            let stamps = partial
-                .stamps
+            let checksums = partial
+                .checksums
                 .iter()
                 .enumerate()
-                .map(|(partition, &stamp)| if mine(partition) { stamp } else { 0 });
+                .map(|(partition, &checksum)| if mine(partition) { checksum } else { 0 });
             Ok(Partial {
-                stamps: stamps.collect(),
+                checksums: checksums.collect(),
                 content: Content::Counts(store),
             })
         };
@@ -131,13 +131,15 @@ impl Plan {
         let (Step::Count(count), Content::Counts(store)) = (&self.step, &partial.content) else {
             return Ok(partial);
         };
-        let stamps = &partial.stamps;
-        let covered: Vec<usize> = (0..stamps.len())
-            .filter(|&partition| stamps[partition] != 0)
+        let checksums = &partial.checksums;
+        let covered: Vec<usize> = (0..checksums.len())
+            .filter(|&partition| checksums[partition] != 0)
             .collect();
-        let full = self.full_stamp();
-        if stamps.len() != self.partitions()
-            || covered.iter().any(|&partition| stamps[partition] != full)
+        let full = self.full_checksum();
+        if checksums.len() != self.partitions()
+            || covered
+                .iter()
+                .any(|&partition| checksums[partition] != full)
         {
             return Err(INCOMPLETE);
         }
@@ -153,7 +155,7 @@ impl Plan {
 
     /// The content of a partial that covers every sample and the whole gram space.
     pub(crate) fn complete(&self, partial: Partial) -> Result<Content, Error> {
-        if partial.stamps != vec![self.full_stamp(); self.partitions()] {
+        if partial.checksums != vec![self.full_checksum(); self.partitions()] {
             return Err(INCOMPLETE);
         }
         Ok(partial.content)

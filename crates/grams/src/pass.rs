@@ -24,7 +24,7 @@ pub struct Pass<'a> {
     limits: &'a Limits,
     idle: Mutex<Vec<Box<dyn Worker + 'a>>>,
     sketch: Arc<Mutex<Sketch>>,
-    stamp: AtomicU64,
+    checksum: AtomicU64,
 }
 
 impl<'a> Pass<'a> {
@@ -35,7 +35,7 @@ impl<'a> Pass<'a> {
             limits,
             idle: Mutex::default(),
             sketch: Arc::default(),
-            stamp: AtomicU64::new(0),
+            checksum: AtomicU64::new(0),
         }
     }
 
@@ -50,9 +50,9 @@ impl<'a> Pass<'a> {
         // A worker that fails is lost with its earlier samples, so the sum must never be whole.
         worker
             .add(source, sample, progress)
-            .inspect_err(|_| _ = self.stamp.fetch_add(1, Ordering::Relaxed))?;
-        self.stamp
-            .fetch_add(self.plan.stamp(sample), Ordering::Relaxed);
+            .inspect_err(|_| _ = self.checksum.fetch_add(1, Ordering::Relaxed))?;
+        self.checksum
+            .fetch_add(self.plan.checksum(sample), Ordering::Relaxed);
         self.idle().push(worker);
         Ok(())
     }
@@ -67,7 +67,7 @@ impl<'a> Pass<'a> {
             content.merge(worker.finish())?;
         }
         Ok(Partial {
-            stamps: vec![self.stamp.into_inner(); self.plan.partitions()],
+            checksums: vec![self.checksum.into_inner(); self.plan.partitions()],
             content,
         })
     }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Labels;
 use crate::key::Key;
-use crate::rank::Mark;
-use crate::scan::{Filter, Lead};
+use crate::rank::Priority;
+use crate::scan::{Filter, FirstByte};
 use crate::sketch::Layout;
 use crate::{Grams, Query};
 
@@ -32,9 +32,9 @@ pub(crate) enum Step {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Count {
     pub filter: Filter,
-    pub lead: Lead,
+    pub first_byte: FirstByte,
     /// For each list, what earlier passes have shown a gram has to beat.
-    pub floors: Vec<Option<Mark>>,
+    pub floors: Vec<Option<Priority>>,
 }
 
 impl Plan {
@@ -71,13 +71,13 @@ impl Plan {
         1 << self.partition_bits
     }
 
-    /// Stamps are summed, which shows whether a partial holds each sample of this pass once.
-    pub(crate) fn stamp(&self, sample: usize) -> u64 {
+    /// Checksums are added up, which shows whether a partial holds each sample of this pass once.
+    pub(crate) fn checksum(&self, sample: usize) -> u64 {
         (u64::from(self.number) << 32 | sample as u64).mix().mix()
     }
 
-    pub(crate) fn full_stamp(&self) -> u64 {
+    pub(crate) fn full_checksum(&self) -> u64 {
         let read = self.labels.samples().filter(|&sample| self.reads(sample));
-        read.fold(0, |sum, sample| sum.wrapping_add(self.stamp(sample)))
+        read.fold(0, |sum, sample| sum.wrapping_add(self.checksum(sample)))
     }
 }

@@ -40,7 +40,7 @@ fn read_part(text: &str, part: &str) -> Outcome<(Matrix, Vec<u32>)> {
         } else {
             Kind::Numeric
         },
-        sort: 0,
+        feature_set: 0,
     };
     let kinds = text.lines().next().ok_or("the file is empty")?;
     let mut matrix = Matrix::new(kinds.split_whitespace().map(column).collect());

@@ -1,18 +1,19 @@
 //! Extremely randomised trees (Geurts and others, 2006).
 //!
 //! A node draws one random cut for each of some columns and keeps the one that lowers Gini impurity
-//! most. It judges a whole block of columns at once, and on a few rows of each class.
+//! most. It scores a whole block of columns at once, on a stratified subsample of its rows.
 
 use rand::Rng;
 
-use crate::codes::{self, Block, Codes, MISSING, WIDTH};
+use crate::codes::{self, CodeBlock, Codes, MISSING, WIDTH};
 use crate::random::Random;
-use crate::tree::{MOST_DEPTH, Test, Tree};
+use crate::stored::MAX_DEPTH;
+use crate::tree::{Test, Tree};
 
-/// How many rows of each class judge a node's cuts.
-const JUDGES: usize = 32;
-/// In a node with more classes than this, only about so many send judges.
-const MOST_BENCHES: usize = 100;
+/// A node's subsample has at most so many rows of each class.
+const ROWS_PER_CLASS: usize = 32;
+/// In a node with more classes than this, only about so many are sampled.
+const MAX_STRATA: usize = 100;
 /// A node tries this many cuts, times the square root of the number of columns.
 const CUTS_PER_ROOT: f32 = 2.0;
 
@@ -23,7 +24,7 @@ const FINEST_PART: usize = 4096;
 pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Random) -> Tree {
     let mut rows: Vec<_> = rows
         .iter()
-        .map(|&row| Item {
+        .map(|&row| LabelledRow {
             row,
             class: labels[row as usize],
         })
@@ -32,9 +33,9 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
         codes,
         cuts: ((codes.varying() as f32).sqrt() * CUTS_PER_ROOT).ceil() as u32,
         blocks: (0..codes.blocks().len()).collect(),
-        judges: Vec::new(),
+        subsample: Vec::new(),
         gathered: Vec::new(),
-        benches: Vec::new(),
+        strata: Vec::new(),
         spare: rows.clone(),
         random,
     };
@@ -43,7 +44,7 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
     let mut open = vec![(Tree::ROOT, &mut rows[..], 0)];
     while let Some((node, rows, depth)) = open.pop() {
         let is_mixed = rows.first().map(|item| item.class) != rows.last().map(|item| item.class);
-        if let Some(cut) = (is_mixed && rows.len() > least_split && depth < MOST_DEPTH)
+        if let Some(cut) = (is_mixed && rows.len() > least_split && depth < MAX_DEPTH)
             .then(|| grower.choose(rows))
             .flatten()
         {
@@ -57,7 +58,8 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
             let [left_node, right_node] = tree.split(node, test);
             open.extend([(left_node, left, depth + 1), (right_node, right, depth + 1)]);
         } else {
-            let share = |class: &[Item]| (class[0].class, class.len() as f32 / rows.len() as f32);
+            let share =
+                |class: &[LabelledRow]| (class[0].class, class.len() as f32 / rows.len() as f32);
             tree.set_votes(node, by_class(rows).map(share));
         }
     }
@@ -65,12 +67,12 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Item {
+struct LabelledRow {
     row: u32,
     class: u32,
 }
 
-fn by_class(mut rows: &[Item]) -> impl Iterator<Item = &[Item]> {
+fn by_class(mut rows: &[LabelledRow]) -> impl Iterator<Item = &[LabelledRow]> {
     std::iter::from_fn(move || {
         let class = rows.first()?.class;
         rows.split_off(..rows.partition_point(|item| item.class == class))
@@ -85,10 +87,10 @@ struct Cut {
     left_share: f32,
 }
 
-/// One class's judges: how many they are, and how many rows each stands for.
+/// One class in the subsample: how many rows were drawn, and how many rows each represents.
 #[derive(Debug, Clone, Copy)]
-struct Bench {
-    judges: usize,
+struct Stratum {
+    size: usize,
     weight: f32,
 }
 
@@ -97,16 +99,16 @@ struct Grower<'a> {
     /// How many cuts a node tries.
     cuts: u32,
     blocks: Vec<usize>,
-    judges: Vec<u32>,
-    gathered: Vec<Block>,
-    benches: Vec<Bench>,
-    spare: Vec<Item>,
+    subsample: Vec<u32>,
+    gathered: Vec<CodeBlock>,
+    strata: Vec<Stratum>,
+    spare: Vec<LabelledRow>,
     random: &'a mut Random,
 }
 
 impl Grower<'_> {
-    fn choose(&mut self, rows: &[Item]) -> Option<Cut> {
-        self.draw_judges(rows);
+    fn choose(&mut self, rows: &[LabelledRow]) -> Option<Cut> {
+        self.draw_subsample(rows);
         let (mut best, mut best_gain, mut tried) = (None, f32::NEG_INFINITY, 0);
         for drawn in 0..self.blocks.len() {
             let pick = self.random.random_range(drawn..self.blocks.len());
@@ -116,16 +118,16 @@ impl Grower<'_> {
             self.random.fill(&mut draws);
             codes::gather(
                 &self.codes.blocks()[block],
-                self.judges.iter().copied(),
+                self.subsample.iter().copied(),
                 &mut self.gathered,
             );
-            let trial = try_block(&self.gathered, &self.benches, draws);
+            let scored = try_block(&self.gathered, &self.strata, draws);
             let first = self.random.random_range(0..WIDTH);
             for lane in (first..first + WIDTH).map(|lane| lane % WIDTH) {
-                tried += u32::from(trial.gains[lane] > f32::NEG_INFINITY);
-                if trial.gains[lane] > best_gain {
-                    best_gain = trial.gains[lane];
-                    let (code, left_share) = (trial.codes[lane], trial.left_shares[lane]);
+                tried += u32::from(scored.gains[lane] > f32::NEG_INFINITY);
+                if scored.gains[lane] > best_gain {
+                    best_gain = scored.gains[lane];
+                    let (code, left_share) = (scored.codes[lane], scored.left_shares[lane]);
                     best = Some(Cut {
                         lane: block * WIDTH + lane,
                         code,
@@ -140,45 +142,51 @@ impl Grower<'_> {
         best
     }
 
-    fn draw_judges(&mut self, rows: &[Item]) {
-        self.judges.clear();
-        self.benches.clear();
-        if by_class(rows).nth(MOST_BENCHES).is_none() {
-            return by_class(rows).for_each(|class| self.seat(class, class.len()));
+    fn draw_subsample(&mut self, rows: &[LabelledRow]) {
+        self.subsample.clear();
+        self.strata.clear();
+        if by_class(rows).nth(MAX_STRATA).is_none() {
+            return by_class(rows).for_each(|class| self.draw_stratum(class, class.len()));
         }
-        // The classes that even steps land in. A small one also stands for those that were stepped over.
-        let step = rows.len() / MOST_BENCHES;
+        // The classes that even steps land in. A small one also represents those that were
+        // stepped over.
+        let step = rows.len() / MAX_STRATA;
         let mut passed = 0;
         for landing in (self.random.random_range(0..step)..rows.len()).step_by(step) {
             if landing >= passed {
                 let class = rows[landing].class;
                 let start = rows.partition_point(|item| item.class < class);
                 passed = rows.partition_point(|item| item.class <= class);
-                self.seat(&rows[start..passed], step.max(passed - start));
+                self.draw_stratum(&rows[start..passed], step.max(passed - start));
             }
         }
     }
 
-    /// Draws the judges of one class, who together stand for so many rows.
-    fn seat(&mut self, class: &[Item], stand_for: usize) {
-        let judges = class.len().min(JUDGES);
-        if judges == class.len() {
-            self.judges.extend(class.iter().map(|item| item.row));
+    /// Draws rows of one class, which together represent so many rows.
+    fn draw_stratum(&mut self, class: &[LabelledRow], represented: usize) {
+        let size = class.len().min(ROWS_PER_CLASS);
+        if size == class.len() {
+            self.subsample.extend(class.iter().map(|item| item.row));
         } else {
             let offset = self.random.random_range(0..class.len());
-            self.judges.extend(
-                (0..JUDGES).map(|judge| class[(judge * class.len() + offset) / JUDGES].row),
+            self.subsample.extend(
+                (0..ROWS_PER_CLASS)
+                    .map(|draw| class[(draw * class.len() + offset) / ROWS_PER_CLASS].row),
             );
         }
-        self.benches.push(Bench {
-            judges,
-            weight: stand_for as f32 / judges as f32,
+        self.strata.push(Stratum {
+            size,
+            weight: represented as f32 / size as f32,
         });
     }
 
-    /// Keeps each side in class order. A row that lacks the value takes a side by lot, so that
-    /// lacking it teaches nothing.
-    fn divide<'r>(&mut self, rows: &'r mut [Item], cut: Cut) -> (&'r mut [Item], &'r mut [Item]) {
+    /// Keeps each side in class order. A row that lacks the value takes a random side, so that the
+    /// tree cannot learn from which values are missing.
+    fn divide<'r>(
+        &mut self,
+        rows: &'r mut [LabelledRow],
+        cut: Cut,
+    ) -> (&'r mut [LabelledRow], &'r mut [LabelledRow]) {
         let block = &self.codes.blocks()[cut.lane / WIDTH];
         let (mut left, mut right) = (0, 0);
         for index in 0..rows.len() {
@@ -196,19 +204,19 @@ impl Grower<'_> {
     }
 }
 
-/// One cut for each lane of a block. The gain is minus infinity where the judges do not differ.
-struct Trial {
-    codes: Block,
+/// One cut for each lane of a block. The gain is minus infinity where the rows do not differ.
+struct ScoredCuts {
+    codes: CodeBlock,
     gains: [f32; WIDTH],
     left_shares: [f32; WIDTH],
 }
 
 /// Puts each lane's cut `draws / 256` of the way from its lowest code to its highest.
 #[inline(always)]
-fn place_cuts(judges: &[Block], draws: Block) -> Block {
+fn draw_cuts(subsample: &[CodeBlock], draws: CodeBlock) -> CodeBlock {
     // One is added for the maximum, which wraps `MISSING` round to zero.
     let (mut lows, mut highs) = ([MISSING; WIDTH], [0_u8; WIDTH]);
-    for codes in judges {
+    for codes in subsample {
         let codes = std::hint::black_box(codes);
         for lane in 0..WIDTH {
             lows[lane] = lows[lane].min(codes[lane]);
@@ -224,8 +232,8 @@ fn place_cuts(judges: &[Block], draws: Block) -> Block {
 
 /// The gain is `sum l²/L + sum r²/R - sum (l + r)²/(L + R)`, over classes' weights on each side.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn try_block(mut judges: &[Block], benches: &[Bench], draws: Block) -> Trial {
-    let cuts = place_cuts(judges, draws);
+fn try_block(mut subsample: &[CodeBlock], strata: &[Stratum], draws: CodeBlock) -> ScoredCuts {
+    let cuts = draw_cuts(subsample, draws);
     let [
         mut left,
         mut right,
@@ -233,17 +241,17 @@ fn try_block(mut judges: &[Block], benches: &[Bench], draws: Block) -> Trial {
         mut right_squares,
         mut products,
     ] = [[0.0_f32; WIDTH]; 5];
-    for bench in benches {
+    for stratum in strata {
         let (mut below, mut known) = ([0_u8; WIDTH], [0_u8; WIDTH]);
-        for codes in judges.split_off(..bench.judges).unwrap_or_default() {
+        for codes in subsample.split_off(..stratum.size).unwrap_or_default() {
             for lane in 0..WIDTH {
                 below[lane] += u8::from(codes[lane] <= cuts[lane]);
                 known[lane] += u8::from(codes[lane] != MISSING);
             }
         }
         for lane in 0..WIDTH {
-            let on_left = f32::from(below[lane]) * bench.weight;
-            let on_right = f32::from(known[lane].saturating_sub(below[lane])) * bench.weight;
+            let on_left = f32::from(below[lane]) * stratum.weight;
+            let on_right = f32::from(known[lane].saturating_sub(below[lane])) * stratum.weight;
             left[lane] += on_left;
             right[lane] += on_right;
             left_squares[lane] += on_left * on_left;
@@ -251,7 +259,7 @@ fn try_block(mut judges: &[Block], benches: &[Bench], draws: Block) -> Trial {
             products[lane] += on_left * on_right;
         }
     }
-    let mut trial = Trial {
+    let mut scored = ScoredCuts {
         codes: cuts,
         gains: [0.0; WIDTH],
         left_shares: [0.0; WIDTH],
@@ -260,12 +268,12 @@ fn try_block(mut judges: &[Block], benches: &[Bench], draws: Block) -> Trial {
         let total = left[lane] + right[lane];
         let before = (left_squares[lane] + right_squares[lane] + 2.0 * products[lane]) / total;
         let gain = left_squares[lane] / left[lane] + right_squares[lane] / right[lane] - before;
-        trial.gains[lane] = if right[lane] > 0.0 {
+        scored.gains[lane] = if right[lane] > 0.0 {
             gain
         } else {
             f32::NEG_INFINITY
         };
-        trial.left_shares[lane] = left[lane] / total;
+        scored.left_shares[lane] = left[lane] / total;
     }
-    trial
+    scored
 }

@@ -6,27 +6,26 @@ use std::str::FromStr;
 use malcast_progress::Progress;
 use serde::{Deserialize, Serialize};
 
-use crate::blend::{Blend, Members};
-use crate::committee::Teacher;
-use crate::model::Engine;
-use crate::{Error, Fitted, Model, Training};
+use crate::blend::{self, Components};
+use crate::constants::DEFAULTS;
+use crate::ensemble::{Base, EnsembleFitter};
+use crate::model::Predictor;
+use crate::{Error, Model, Report, Training, stored};
 
-/// One of the three learners of the published study.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Base {
-    /// A C4.5 tree with the defaults of Weka's J48.
-    C45,
-    /// Naive Bayes.
-    NaiveBayes,
-    /// A linear SVM, one against one, with C = 1.
-    Svm,
+/// The outcome of fitting.
+#[derive(Debug, Clone)]
+pub struct Fitted {
+    /// What was learned.
+    pub model: Model,
+    /// Out-of-fold estimates. The study's nine learners make none.
+    pub report: Option<Report>,
 }
 
-/// A way to learn classes from rows.
+/// A way to learn classes from rows. In results and options it is serialised as its name.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Learner {
-    /// Boosted trees, extra trees, neighbours and the SVM, weighted by out-of-fold evidence.
+    /// Boosted trees, extra trees, neighbours and the SVM, stacked on their out-of-fold scores.
     #[default]
     Blend,
     /// Gradient-boosted trees alone.
@@ -92,23 +91,23 @@ impl Learner {
         progress: &Progress,
     ) -> Result<Fitted, Error> {
         training.check()?;
-        let teacher = |base| Teacher::new(base, training, seed, progress);
-        let studied = |committee| (Engine::Committee(committee), None);
-        let blended = |members| {
-            let (blend, report) = Blend::fit(members, training, seed, progress)?;
-            Ok::<_, Error>((Engine::Blend(Box::new(blend)), Some(report)))
+        let fitter = |base| EnsembleFitter::new(base, training, &DEFAULTS, seed, progress);
+        let published = |ensemble| (Predictor::Ensemble(ensemble), None);
+        let blended = |components| {
+            let (blend, report) = blend::fit(components, training, &DEFAULTS, seed, progress)?;
+            Ok::<_, Error>((Predictor::Blend(Box::new(blend)), Some(report)))
         };
-        let (engine, report) = match self {
-            Self::Blend => blended(Members::ALL)?,
-            Self::GradientBoosting => blended(Members::BOOSTING)?,
-            Self::ExtraTrees => blended(Members::FOREST)?,
-            Self::NearestNeighbours => blended(Members::NEIGHBOURS)?,
-            Self::Plain(base) => studied(teacher(base).plain()?),
-            Self::Boosted(base) => studied(teacher(base).boosted()?),
-            Self::Bagged(base) => studied(teacher(base).bagged()?),
+        let (predictor, report) = match self {
+            Self::Blend => blended(Components::ALL)?,
+            Self::GradientBoosting => blended(Components::BOOSTING)?,
+            Self::ExtraTrees => blended(Components::FOREST)?,
+            Self::NearestNeighbours => blended(Components::NEIGHBOURS)?,
+            Self::Plain(base) => published(fitter(base).plain()?),
+            Self::Boosted(base) => published(fitter(base).boosted()?),
+            Self::Bagged(base) => published(fitter(base).bagged()?),
         };
         Ok(Fitted {
-            model: Model::new(training, engine),
+            model: Model::new(training, DEFAULTS, predictor),
             report,
         })
     }
@@ -126,7 +125,10 @@ impl FromStr for Learner {
         let found = NAMES.iter().find(|(name, _)| *name == wanted);
         found
             .map(|&(_, learner)| learner)
-            .ok_or_else(|| Error::UnknownLearner(text.to_owned()))
+            .ok_or_else(|| Error::UnknownLearner {
+                name: text.to_owned(),
+                known: Self::names(),
+            })
     }
 }
 
@@ -151,5 +153,19 @@ impl TryFrom<String> for Learner {
 impl From<Learner> for String {
     fn from(learner: Learner) -> Self {
         learner.to_string()
+    }
+}
+
+impl From<Learner> for stored::Learner {
+    fn from(learner: Learner) -> Self {
+        Self(learner.to_string())
+    }
+}
+
+impl TryFrom<stored::Learner> for Learner {
+    type Error = Error;
+
+    fn try_from(stored::Learner(name): stored::Learner) -> Result<Self, Error> {
+        name.parse()
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::stored;
+
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
@@ -11,13 +13,31 @@ pub enum Kind {
     Numeric,
 }
 
+impl From<Kind> for stored::Kind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Boolean => Self::Boolean,
+            Kind::Numeric => Self::Numeric,
+        }
+    }
+}
+
+impl From<stored::Kind> for Kind {
+    fn from(kind: stored::Kind) -> Self {
+        match kind {
+            stored::Kind::Boolean => Self::Boolean,
+            stored::Kind::Numeric => Self::Numeric,
+        }
+    }
+}
+
 /// One feature.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Column {
     /// What the column holds.
     pub kind: Kind,
-    /// The number of its sort of feature. Distances between rows draw on all sorts alike.
-    pub sort: u8,
+    /// The number of the feature set that it belongs to. Distances draw on all sets alike.
+    pub feature_set: u8,
 }
 
 /// A feature matrix. Outside it a row is a `&[f32]`, where a value that is not finite is missing.

@@ -1,94 +1,35 @@
-//! A fitted learner, and what it says of a row.
-
-use serde::{Deserialize, Serialize};
+//! A fitted learner.
 
 use crate::blend::Blend;
-use crate::committee::Committee;
-use crate::{Neighbour, Report, Training, scores};
+use crate::constants::{self, Constants};
+use crate::ensemble::Ensemble;
+use crate::prediction::{Contribution, Prediction, Query};
+use crate::shape::Shape;
+use crate::{Error, Neighbour, Training, scores, stored};
 
-/// How many of so many rows are best judged together. Each tree and plane is fetched once for a
-/// batch, whose rows should stay in the cache, and every thread should get one.
-pub fn batch_size(columns: usize, rows: usize) -> usize {
-    const CACHED_VALUES: usize = 1 << 17;
-    // Asking for the number of threads would start them.
-    if rows <= 1 {
-        return 1;
-    }
-    let share = rows.div_ceil(rayon::current_num_threads());
-    (CACHED_VALUES / columns.max(1)).clamp(32, 1024).min(share)
-}
-
-/// A row's values, and its neighbours by outside evidence.
-pub type Row<'a> = (&'a [f32], &'a [Neighbour]);
-
-/// The outcome of fitting.
 #[derive(Debug, Clone)]
-pub struct Fitted {
-    /// What was learned.
-    pub model: Model,
-    /// Out-of-fold findings. The study's nine learners make none.
-    pub report: Option<Report>,
-}
-
-/// What a model says of one row.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Prediction {
-    /// Each class's probability, given that the row is of a known class.
-    pub probabilities: Vec<f32>,
-    /// The likeliest class.
-    pub class: u32,
-    /// Finite, and higher for a stranger row. The study's nine learners give none.
-    pub novelty: Option<f32>,
-    /// The most similar training row, from the learners that keep rows.
-    pub nearest: Option<Nearest>,
-}
-
-/// The training row that is most like a given one.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Nearest {
-    /// Its position in the training matrix.
-    pub row: usize,
-    /// From 0, nothing in common, to 1, the same.
-    pub similarity: f32,
-}
-
-/// How much one feature spoke for a class.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Contribution {
-    /// The feature's column.
-    pub column: usize,
-    /// Positive, and comparable within one explanation.
-    pub weight: f32,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) enum Engine {
-    Committee(Committee),
+pub(crate) enum Predictor {
+    Ensemble(Ensemble),
     Blend(Box<Blend>),
 }
 
-/// The bounds that a model's indices keep within.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Shape {
-    pub(crate) columns: usize,
-    pub(crate) classes: usize,
-}
-
 /// A fitted learner.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Model {
     classes: usize,
     columns: usize,
-    engine: Engine,
+    constants: Constants,
+    predictor: Predictor,
 }
 
 impl Model {
-    pub(crate) fn new(training: &Training<'_>, engine: Engine) -> Self {
+    pub(crate) fn new(training: &Training<'_>, constants: Constants, predictor: Predictor) -> Self {
         let columns = training.matrix.columns().len();
         Self {
             classes: training.classes,
             columns,
-            engine,
+            constants,
+            predictor,
         }
     }
 
@@ -102,21 +43,7 @@ impl Model {
         self.columns
     }
 
-    /// Whether its parts fit together, as they do after fitting. Ask this of a model from outside,
-    /// since the other methods may panic on one that is not sound.
-    pub fn is_sound(&self) -> bool {
-        let shape = Shape {
-            columns: self.columns,
-            classes: self.classes,
-        };
-        self.classes > 1
-            && match &self.engine {
-                Engine::Blend(blend) => blend.is_sound(shape),
-                Engine::Committee(committee) => committee.is_sound(shape),
-            }
-    }
-
-    /// Judges a row. `neighbours` count only if training had them too.
+    /// Classifies a row. `neighbours` count only if training had them too.
     ///
     /// # Panics
     /// If the row has not one value for each column.
@@ -124,18 +51,19 @@ impl Model {
         self.predict_all(&[(row, neighbours)]).remove(0)
     }
 
-    /// As [`predict`](Self::predict) for each row, and several times faster for [`batch_size`] rows.
-    pub fn predict_all(&self, rows: &[Row<'_>]) -> Vec<Prediction> {
+    /// As [`predict`](Self::predict) for each row, and several times faster for
+    /// [`batch_size`](crate::batch_size) rows.
+    pub fn predict_all(&self, rows: &[Query<'_>]) -> Vec<Prediction> {
         assert!(
             rows.iter().all(|(row, _)| row.len() == self.columns),
             "one value for each column"
         );
-        let committee = match &self.engine {
-            Engine::Blend(blend) => return blend.predict(rows),
-            Engine::Committee(committee) => committee,
+        let ensemble = match &self.predictor {
+            Predictor::Blend(blend) => return blend.predict(rows, &self.constants),
+            Predictor::Ensemble(ensemble) => ensemble,
         };
-        let predict = |(row, _): &Row<'_>| {
-            let probabilities = committee.probabilities(row, self.classes);
+        let predict = |(row, _): &Query<'_>| {
+            let probabilities = ensemble.probabilities(row, self.classes, &self.constants);
             Prediction {
                 class: scores::best(&probabilities) as u32,
                 probabilities,
@@ -149,22 +77,25 @@ impl Model {
     /// The novelty above which a row is of no known class: the model's own choice, or the one that
     /// refuses the share `refusal` of rows of known classes.
     pub fn threshold(&self, refusal: Option<f64>) -> Option<f32> {
-        match &self.engine {
-            Engine::Blend(blend) => Some(blend.threshold(refusal)),
-            Engine::Committee(_) => None,
+        match &self.predictor {
+            Predictor::Blend(blend) => Some(blend.threshold(refusal, &self.constants)),
+            Predictor::Ensemble(_) => None,
         }
     }
 
-    /// The features that spoke for `class`, the weightiest first. `probabilities` are those of the
+    /// The features that support `class`, the strongest first. `probabilities` are those of the
     /// row's [`Prediction`].
     pub fn explain(&self, row: &[f32], class: u32, probabilities: &[f32]) -> Vec<Contribution> {
         let class = class as usize;
         let mut by_column = vec![0.0; self.columns];
-        match &self.engine {
-            Engine::Blend(blend) => blend.explain(row, class, probabilities, &mut by_column),
-            Engine::Committee(committee) => committee.explain(
+        match &self.predictor {
+            Predictor::Blend(blend) => {
+                blend.explain(row, class, probabilities, &self.constants, &mut by_column)
+            }
+            Predictor::Ensemble(ensemble) => ensemble.explain(
                 row,
                 [class, scores::best_rival(probabilities, class)],
+                &self.constants,
                 &mut by_column,
             ),
         }
@@ -174,5 +105,51 @@ impl Model {
             .collect();
         found.sort_by(|left, right| right.weight.total_cmp(&left.weight));
         found
+    }
+}
+
+impl From<&Model> for stored::Model {
+    fn from(model: &Model) -> Self {
+        Self {
+            classes: model.classes,
+            columns: model.columns,
+            constants: model.constants,
+            predictor: match &model.predictor {
+                Predictor::Ensemble(ensemble) => stored::Predictor::Ensemble(ensemble.to_stored()),
+                Predictor::Blend(blend) => stored::Predictor::Blend(Box::new(blend.to_stored())),
+            },
+        }
+    }
+}
+
+impl TryFrom<stored::Model> for Model {
+    type Error = Error;
+
+    /// Checks that the parts fit together, so that no method of the model panics on them.
+    fn try_from(model: stored::Model) -> Result<Self, Error> {
+        let stored::Model {
+            classes,
+            columns,
+            constants,
+            predictor,
+        } = model;
+        if classes < 2 || !constants::are_valid(&constants) {
+            return Err(Error::Inconsistent);
+        }
+        let shape = Shape { columns, classes };
+        let predictor = match predictor {
+            stored::Predictor::Ensemble(ensemble) => {
+                Ensemble::from_stored(ensemble, shape).map(Predictor::Ensemble)
+            }
+            stored::Predictor::Blend(blend) => Blend::from_stored(*blend, shape)
+                .map(Box::new)
+                .map(Predictor::Blend),
+        };
+        Ok(Self {
+            classes,
+            columns,
+            constants,
+            predictor: predictor.ok_or(Error::Inconsistent)?,
+        })
     }
 }

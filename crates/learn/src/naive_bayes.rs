@@ -1,16 +1,15 @@
 //! Naive Bayes as Weka has it: Laplace's rule for booleans and classes, and for numbers a normal
-//! curve over values rounded to the column's precision. A missing value says nothing.
+//! curve over values rounded to the column's precision. A missing value is ignored.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use serde::{Deserialize, Serialize};
-
 use crate::bit_counts::BitCounts;
+use crate::constants::Constants;
 use crate::lanes::{self, Lanes};
-use crate::model::Shape;
-use crate::{Matrix, matrix, scores};
+use crate::shape::Shape;
+use crate::{Matrix, matrix, scores, stored};
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 struct Normal {
     mean: f64,
     deviation: f64,
@@ -42,14 +41,14 @@ impl Normal {
         }
     }
 
-    fn log_likelihood(&self, value: f32) -> f32 {
+    fn log_likelihood(&self, value: f32, constants: &Constants) -> f32 {
         if !value.is_finite() {
             return 0.0;
         }
         let distance = (round(value, self.precision) - self.mean).abs();
         let tail = |from: f64| libm::erfc(from / self.deviation * FRAC_1_SQRT_2) / 2.0;
         let mass = tail(distance - self.precision / 2.0) - tail(distance + self.precision / 2.0);
-        mass.max(1e-75).ln() as f32
+        mass.max(constants.min_likelihood).ln() as f32
     }
 }
 
@@ -72,9 +71,9 @@ pub(crate) fn precisions(matrix: &Matrix) -> Vec<f64> {
     matrix.numeric_columns().iter().map(precision).collect()
 }
 
-/// What one class looks like.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Profile {
+/// The distribution of each column within one class.
+#[derive(Debug, Clone)]
+struct ClassDistribution {
     /// The log of the class's weight, and of the chance that all booleans are zero.
     base: f32,
     log_odds: Vec<Lanes>,
@@ -82,7 +81,7 @@ struct Profile {
     normals: Vec<Normal>,
 }
 
-impl Profile {
+impl ClassDistribution {
     fn fit(matrix: &Matrix, rows: &[usize], weights: &[f32], precisions: &[f64]) -> Self {
         let mut counts = BitCounts::new(matrix);
         counts.recount(rows.iter().map(|&row| (row, weights[row])));
@@ -122,11 +121,11 @@ impl Profile {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct NaiveBayes {
     boolean_columns: Vec<usize>,
     numeric_columns: Vec<usize>,
-    profiles: Vec<Profile>,
+    classes: Vec<ClassDistribution>,
 }
 
 impl NaiveBayes {
@@ -136,82 +135,126 @@ impl NaiveBayes {
         weights: &[f32],
         precisions: &[f64],
     ) -> Self {
-        let profile = |rows: &Vec<usize>| Profile::fit(matrix, rows, weights, precisions);
+        let distribution =
+            |rows: &Vec<usize>| ClassDistribution::fit(matrix, rows, weights, precisions);
         Self {
             boolean_columns: matrix.boolean_columns().to_vec(),
             numeric_columns: matrix.numeric_columns().to_vec(),
-            profiles: rows_by_class.iter().map(profile).collect(),
+            classes: rows_by_class.iter().map(distribution).collect(),
         }
     }
 
-    pub(crate) fn is_sound(&self, shape: Shape) -> bool {
-        let mut columns = self.boolean_columns.iter().chain(&self.numeric_columns);
-        self.profiles.len() == shape.classes && columns.all(|&column| column < shape.columns)
+    pub(crate) fn to_stored(&self) -> stored::NaiveBayes {
+        let normal = |normal: &Normal| stored::Normal {
+            mean: normal.mean,
+            deviation: normal.deviation,
+            precision: normal.precision,
+        };
+        let class = |class: &ClassDistribution| stored::ClassDistribution {
+            base: class.base,
+            log_odds: class.log_odds.clone(),
+            log_zero: class.log_zero.clone(),
+            normals: class.normals.iter().map(normal).collect(),
+        };
+        stored::NaiveBayes {
+            boolean_columns: self.boolean_columns.clone(),
+            numeric_columns: self.numeric_columns.clone(),
+            classes: self.classes.iter().map(class).collect(),
+        }
     }
 
-    pub(crate) fn probabilities(&self, row: &[f32]) -> Vec<f32> {
+    pub(crate) fn from_stored(bayes: stored::NaiveBayes, shape: Shape) -> Option<Self> {
+        let normal = |normal: stored::Normal| Normal {
+            mean: normal.mean,
+            deviation: normal.deviation,
+            precision: normal.precision,
+        };
+        let class = |class: stored::ClassDistribution| ClassDistribution {
+            base: class.base,
+            log_odds: class.log_odds,
+            log_zero: class.log_zero,
+            normals: class.normals.into_iter().map(normal).collect(),
+        };
+        let mut columns = bayes.boolean_columns.iter().chain(&bayes.numeric_columns);
+        let is_valid =
+            bayes.classes.len() == shape.classes && columns.all(|&column| column < shape.columns);
+        is_valid.then(|| Self {
+            boolean_columns: bayes.boolean_columns,
+            numeric_columns: bayes.numeric_columns,
+            classes: bayes.classes.into_iter().map(class).collect(),
+        })
+    }
+
+    pub(crate) fn probabilities(&self, row: &[f32], constants: &Constants) -> Vec<f32> {
         let (bits, gaps): (Vec<_>, Vec<_>) = matrix::pack(row, &self.boolean_columns).unzip();
         let numbers: Vec<_> = self
             .numeric_columns
             .iter()
             .map(|&column| row[column])
             .collect();
-        let mut scores = log_joint(&self.profiles, &bits, Some(&gaps), &numbers);
-        scores::softmax(&mut scores);
+        let mut scores = log_joint(&self.classes, &bits, Some(&gaps), &numbers, constants);
+        scores::softmax(&mut scores, constants.softmax_range);
         scores
     }
 
     /// The likeliest class of a training row.
-    pub(crate) fn guess(&self, matrix: &Matrix, row: usize) -> usize {
+    pub(crate) fn guess(&self, matrix: &Matrix, row: usize, constants: &Constants) -> usize {
         scores::best(&log_joint(
-            &self.profiles,
+            &self.classes,
             matrix.bits(row),
             matrix.gaps(row),
             matrix.numbers(row),
+            constants,
         ))
     }
 
-    /// Adds to each column the log-odds that it lends `class` against `rival`, times `scale`.
+    /// Adds the log-odds that each column contributes to `class` against `rival`, times `scale`.
     pub(crate) fn explain(
         &self,
         row: &[f32],
-        class: usize,
-        rival: usize,
+        [class, rival]: [usize; 2],
         scale: f32,
+        constants: &Constants,
         by_column: &mut [f32],
     ) {
-        for (profile, scale) in [
-            (&self.profiles[class], scale),
-            (&self.profiles[rival], -scale),
+        for (distribution, scale) in [
+            (&self.classes[class], scale),
+            (&self.classes[rival], -scale),
         ] {
-            let logs = profile
+            let logs = distribution
                 .log_zero
                 .as_flattened()
                 .iter()
-                .zip(profile.log_odds.as_flattened());
+                .zip(distribution.log_odds.as_flattened());
             for (&column, (zero, odds)) in self.boolean_columns.iter().zip(logs) {
                 if row[column].is_finite() {
                     by_column[column] +=
                         scale * (zero + if row[column] == 0.0 { 0.0 } else { *odds });
                 }
             }
-            for (&column, normal) in self.numeric_columns.iter().zip(&profile.normals) {
-                by_column[column] += scale * normal.log_likelihood(row[column]);
+            for (&column, normal) in self.numeric_columns.iter().zip(&distribution.normals) {
+                by_column[column] += scale * normal.log_likelihood(row[column], constants);
             }
         }
     }
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn log_joint(profiles: &[Profile], bits: &[u8], gaps: Option<&[u8]>, numbers: &[f32]) -> Vec<f32> {
-    let mut scores = Vec::with_capacity(profiles.len());
-    for profile in profiles {
-        let mut score = profile.base + lanes::dot_bits(&profile.log_odds, bits);
+fn log_joint(
+    classes: &[ClassDistribution],
+    bits: &[u8],
+    gaps: Option<&[u8]>,
+    numbers: &[f32],
+    constants: &Constants,
+) -> Vec<f32> {
+    let mut scores = Vec::with_capacity(classes.len());
+    for distribution in classes {
+        let mut score = distribution.base + lanes::dot_bits(&distribution.log_odds, bits);
         if let Some(gaps) = gaps {
-            score -= lanes::dot_bits(&profile.log_zero, gaps);
+            score -= lanes::dot_bits(&distribution.log_zero, gaps);
         }
-        for (normal, &value) in profile.normals.iter().zip(numbers) {
-            score += normal.log_likelihood(value);
+        for (normal, &value) in distribution.normals.iter().zip(numbers) {
+            score += normal.log_likelihood(value, constants);
         }
         scores.push(score);
     }

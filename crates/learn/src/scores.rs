@@ -1,6 +1,6 @@
 //! From one score per class to a choice and to probabilities.
 
-/// The position of the largest score; the first of equals.
+/// The index of the largest score, or of the first among equals.
 pub(crate) fn best(scores: &[f32]) -> usize {
     (1..scores.len()).fold(0, |best, class| {
         if scores[class] > scores[best] {
@@ -11,20 +11,20 @@ pub(crate) fn best(scores: &[f32]) -> usize {
     })
 }
 
-/// The position of the largest score but for that of `class`.
+/// The index of the largest score other than that of `class`.
 pub(crate) fn best_rival(scores: &[f32], class: usize) -> usize {
     let mut rivals = scores.to_vec();
     rivals[class] = f32::NEG_INFINITY;
     best(&rivals)
 }
 
-/// Turns log-odds into probabilities.
-pub(crate) fn softmax(scores: &mut [f32]) {
+/// Turns log-odds into probabilities. None counts as more than `range` below the highest, which
+/// keeps sums and products of probabilities clear of slow subnormal numbers.
+pub(crate) fn softmax(scores: &mut [f32], range: f32) {
     let top = scores[best(scores)];
-    // The floor keeps sums and products of probabilities clear of slow subnormal numbers.
     scores
         .iter_mut()
-        .for_each(|score| *score = (*score - top).max(-40.0).exp());
+        .for_each(|score| *score = (*score - top).max(-range).exp());
     normalise(scores);
 }
 

@@ -4,7 +4,8 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::{Error, Matrix};
 
-/// Outside evidence on one row: its similarity to the nearest training row of a class.
+/// An external neighbour of a row: the nearest training row of a class, by a similarity that the
+/// caller computes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Neighbour {
     /// The class of that training row.
@@ -22,11 +23,11 @@ pub struct Training<'a> {
     pub labels: &'a [u32],
     /// The number of classes; some may have no rows.
     pub classes: usize,
-    /// Rows of one group are copies, and never vouch for one another.
+    /// Rows of one group stay in one fold, to prevent leakage.
     pub groups: Option<&'a [u32]>,
     /// When each row was first seen, in any unit.
     pub dates: Option<&'a [Option<i64>]>,
-    /// Each row's nearest few classes, the nearest first, judged without the rows of its own group.
+    /// Each row's nearest few classes, the nearest first, found without the rows of its own group.
     pub neighbours: Option<&'a [Vec<Neighbour>]>,
 }
 

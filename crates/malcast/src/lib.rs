@@ -40,13 +40,15 @@ mod error;
 mod outcome;
 mod output;
 mod preset;
-mod tabular;
 
 pub use context::Context;
 pub use error::{Error, Result};
 pub use malcast_progress::{Event, Progress};
+pub use malcast_report::row;
+pub use malcast_report::text::{Cell, Table};
+pub use malcast_source::{Fault, Unreadable};
 pub use malcast_table::DateOrder;
 pub use outcome::Outcome;
-pub use output::{check_model_output, check_output, check_page_output, write_whole};
+pub use output::{Output, OutputKind};
 pub use preset::Preset;
-pub use tabular::{Cell, Table, Tabular};
+pub use render::Tabular;

@@ -1,3 +1,5 @@
+use crate::Unreadable;
+
 /// A command's result, and what its user should know besides.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Outcome<T> {
@@ -5,8 +7,8 @@ pub struct Outcome<T> {
     pub value: T,
     /// What was odd but did not spoil the result.
     pub warnings: Vec<String>,
-    /// The inputs that were left out, each as "name: cause". Any makes the exit status 1.
-    pub unreadable: Vec<String>,
+    /// The inputs that were left out. Any makes the exit status 1.
+    pub unreadable: Vec<Unreadable>,
 }
 
 impl<T> Outcome<T> {

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use malcast::render::{write_csv, write_json_lines, write_tables};
+use clap::ValueEnum;
+use malcast::render::{Format, write_tables};
 use malcast::{Cell, Outcome, Table, Tabular};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -11,15 +12,18 @@ use serde::Serialize;
 
 use crate::errors::UsageError;
 
-trait Value: Tabular + Send + Sync {
-    fn write_json(&self, out: &mut Vec<u8>) -> io::Result<()>;
+trait Value: Send + Sync {
+    fn tabular(&self) -> &dyn Tabular;
+    fn render(&self, format: Format, out: &mut Vec<u8>) -> io::Result<()>;
 }
 
-impl<T: Tabular + Serialize + Send + Sync> Value for T {
-    fn write_json(&self, out: &mut Vec<u8>) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *out, self)?;
-        out.push(b'\n');
-        Ok(())
+impl<T: Tabular + Serialize + Send + Sync> Value for Outcome<T> {
+    fn tabular(&self) -> &dyn Tabular {
+        &self.value
+    }
+
+    fn render(&self, format: Format, out: &mut Vec<u8>) -> io::Result<()> {
+        self.write(format, out)
     }
 }
 
@@ -36,9 +40,9 @@ pub(crate) struct Answer {
 impl<T: Tabular + Serialize + Send + Sync + 'static> From<Outcome<T>> for Answer {
     fn from(outcome: Outcome<T>) -> Self {
         Self {
-            value: Box::new(outcome.value),
-            warnings: outcome.warnings,
-            unreadable: outcome.unreadable,
+            warnings: outcome.warnings.clone(),
+            unreadable: outcome.unreadable.iter().map(ToString::to_string).collect(),
+            value: Box::new(outcome),
         }
     }
 }
@@ -52,12 +56,12 @@ type Shown<'py> = (String, Columns<'py>, Vec<String>);
 impl Answer {
     /// The columns for programs.
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        columns(py, &self.value.table())
+        columns(py, &self.value.tabular().table())
     }
 
     /// The first rows of the tables for people: as text, and as values.
     fn excerpt<'py>(&self, py: Python<'py>, rows: usize) -> PyResult<(String, Vec<Shown<'py>>)> {
-        let mut tables = self.value.display();
+        let mut tables = self.value.tabular().display();
         shorten(&mut tables, rows);
         let mut text = Vec::new();
         write_tables(&mut text, &tables)?;
@@ -68,16 +72,13 @@ impl Answer {
 
     /// What the program prints under `--format`.
     fn render(&self, py: Python<'_>, format: &str) -> PyResult<String> {
-        let mut out = Vec::new();
-        py.detach(|| match format {
-            "table" => Ok(write_tables(&mut out, &self.value.display())?),
-            "csv" => Ok(write_csv(&mut out, &self.value.table())?),
-            "jsonl" => Ok(write_json_lines(&mut out, &self.value.table())?),
-            "json" => Ok(self.value.write_json(&mut out)?),
-            _ => Err(UsageError::new_err(
-                "the formats are table, csv, json and jsonl",
-            )),
-        })?;
+        let unknown =
+            |_| UsageError::new_err("the formats are table, csv, json, jsonl, text and prometheus");
+        let (format, mut out) = (
+            Format::from_str(format, false).map_err(unknown)?,
+            Vec::new(),
+        );
+        py.detach(|| self.value.render(format, &mut out))?;
         Ok(String::from_utf8(out)?)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use malcast::families::{Threads, Workers};
+use malcast::families::Workers;
 use malcast::{Context, Error, Event, Progress, Result};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -26,7 +26,7 @@ pub(crate) struct Call {
     seed: u64,
     threads: usize,
     watcher: Option<Py<PyAny>>,
-    pub(crate) cluster: Option<Cluster>,
+    cluster: Option<Arc<dyn Workers>>,
 }
 
 /// A stage's name, its steps so far, and its steps in all.
@@ -47,7 +47,7 @@ impl Call {
             seed,
             threads,
             watcher,
-            cluster: cluster.map(Cluster::new),
+            cluster: cluster.map(|cluster| Arc::new(Cluster(cluster)) as _),
         }
     }
 }
@@ -56,14 +56,6 @@ impl Call {
     /// The command's options.
     pub(crate) fn options<O: clap::Args + Default>(&self) -> PyResult<O> {
         crate::flags::parse(&self.words).map_err(exception)
-    }
-
-    /// Whoever is to read the samples.
-    pub(crate) fn workers(&self) -> Arc<dyn Workers> {
-        match &self.cluster {
-            Some(cluster) => Arc::new(cluster.clone()),
-            None => Arc::new(Threads::default()),
-        }
     }
 
     /// Runs a job on threads of its own, so that a forked process inherits no dead ones.
@@ -80,6 +72,8 @@ impl Call {
         let context = Context {
             seed: self.seed,
             progress: progress.clone(),
+            cluster: self.cluster.clone(),
+            output: None,
         };
         let (sender, receiver) = mpsc::channel();
         let pool = thread_pool(self.threads).map_err(exception)?;

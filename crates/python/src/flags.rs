@@ -29,6 +29,7 @@ pub(crate) fn flags_of(command: &str) -> PyResult<Vec<Flag>> {
         "ingest" => parser::<sightings::IngestOptions>(),
         "report" => parser::<pages::ReportOptions>(),
         "rules" => parser::<rules::RulesOptions>(),
+        "sightings" => parser::<sightings::SightingsOptions>(),
         "train" => parser::<families::TrainOptions>(),
         _ => return Err(UsageError::new_err(format!("no command {command}"))),
     };

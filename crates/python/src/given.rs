@@ -1,12 +1,11 @@
 //! Samples as Python gives them: paths, named bytes, or the rows of a matrix.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use malcast::families::{Corpus, FeatureColumn, FeatureTable, Handle, Labelled};
-use malcast::families::{ReadingOptions, Recipe, Threads};
+use malcast::families::{ReadingOptions, Recipe};
 use malcast::{Context, Error, Outcome, Result};
-use malcast_samples::{Found, ReadOptions, discover, discover_bytes, pair_listings};
+use malcast_samples::{Found, discover, discover_bytes, pair_listings};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
@@ -42,18 +41,16 @@ impl Item {
 
     /// Its samples. An archive that is kept `whole` is one.
     fn find(&self, reading: &ReadingOptions, whole: bool, context: &Context) -> Result<Found> {
-        let options = ReadOptions {
-            passwords: reading.password.clone(),
-            read_as: reading.read_as,
-        };
+        let options = reading.opening();
         Ok(match self {
             Self::Memory(name, bytes) if whole => Found {
                 handles: vec![Handle::from_bytes(name, bytes.to_vec(), reading.read_as)],
-                problems: Vec::new(),
+                ..Found::default()
             },
             Self::Memory(name, bytes) => discover_bytes(name, bytes.to_vec(), &options),
             Self::Path(path) => {
-                let is_kept = |handle: &Handle| whole && handle.name() == path.as_os_str();
+                let is_kept =
+                    |handle: &Handle| whole && handle.name() == malcast_source::name_of(path);
                 let progress = context.progress.muted();
                 discover(std::slice::from_ref(path), &options, &is_kept, &progress)?
             }
@@ -83,15 +80,15 @@ pub(crate) fn all_samples(
     reading: &ReadingOptions,
     context: &Context,
 ) -> Result<Outcome<Vec<Handle>>> {
-    let mut outcome = Outcome::new(Vec::new());
-    let listed = reading.paths(&[])?.into_iter().map(Item::Path);
+    let mut all = Found::default();
+    let listed = reading.paths(&[], context)?.into_iter().map(Item::Path);
     for item in items.iter().chain(&listed.collect::<Vec<_>>()) {
         let found = item.find(reading, false, context)?;
-        outcome.value.extend(found.handles);
-        let problems = found.problems.iter().map(ToString::to_string);
-        outcome.unreadable.extend(problems);
+        all.handles.extend(found.handles);
+        all.problems.extend(found.problems);
+        all.clutter.extend(found.clutter);
     }
-    Ok(outcome.map(pair_listings))
+    Ok(malcast::families::samples_of(all, context)?.map(pair_listings))
 }
 
 /// One sample for each item.
@@ -148,7 +145,7 @@ impl Rows {
                 let pairs = handles.into_iter().zip(&families);
                 let samples =
                     pairs.map(|(handle, family)| Labelled::new(handle, family.as_deref()));
-                let workers = Arc::new(Threads::default());
+                let workers = context.workers();
                 Corpus::read(samples.collect(), None, &views, workers, &context.progress)?
             }
         };

@@ -22,17 +22,25 @@ mod vectorizer;
 
 #[pyo3::pymodule]
 mod _native {
+    use pyo3::pyfunction;
+
     #[pymodule_export]
     use crate::{
         answer::{Answer, printable},
         call::Call,
-        commands::{check_model_output, generate_demo, run, run_program},
+        commands::{generate_demo, run, run_program},
         dask::worker::Worker,
         flags::flags_of,
         model::Model,
         remote::Mounted,
         vectorizer::Vectorizer,
     };
+
+    /// The name by which a model knows the family of a label.
+    #[pyfunction]
+    fn family_name(label: &str) -> Option<String> {
+        malcast_names::family_name(label)
+    }
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use malcast::families::{self, ClassifyOptions, TrainOptions, Verdicts, View};
-use malcast::{Context, Error, Outcome, Result};
+use malcast::families::{self, ClassifyOptions, TrainOptions, Verdicts, train_to};
+use malcast::{Context, Error, Outcome, Output, OutputKind, Result};
 use malcast_source::starts_like_archive;
 use pyo3::prelude::*;
 
@@ -43,17 +43,27 @@ impl Model {
         }
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| families::save_model(&self.0, &path))
+    fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
+        let claim = || Output::claim(&path, OutputKind::Model, force, None::<&str>);
+        py.detach(|| claim()?.write(|out| out.write_all(&self.0.to_bytes())))
             .map_err(exception)
     }
 
-    /// Learns as the `train` command does.
+    /// Learns as the `train` command does. `output` is a file to write, and whether by force.
     #[staticmethod]
-    fn train(py: Python<'_>, paths: Vec<PathBuf>, call: &Call) -> PyResult<(Self, Answer)> {
-        let (options, workers) = (call.options::<TrainOptions>()?, call.workers());
+    fn train(
+        py: Python<'_>,
+        paths: Vec<PathBuf>,
+        output: Option<(PathBuf, bool)>,
+        call: &Call,
+    ) -> PyResult<(Self, Answer)> {
+        let options: TrainOptions = call.options()?;
         call.run(py, move |context| {
-            families::train_on(workers, &paths, &options, context).map(Self::with_summary)
+            match output {
+                Some((path, force)) => train_to(&paths, &path, force, &options, context),
+                None => families::train(&paths, &options, context),
+            }
+            .map(Self::with_summary)
         })
     }
 
@@ -79,6 +89,10 @@ impl Model {
         self.0.families().to_vec()
     }
 
+    fn reads_tables(&self) -> bool {
+        self.0.vectorizer().reads_tables()
+    }
+
     fn summary(&self) -> Answer {
         Outcome::new(self.0.summary()).into()
     }
@@ -97,17 +111,8 @@ impl Model {
                 py.detach(|| classify_items(&model, &items, &options, &Context::default()));
             return judged.map(Answer::from).map_err(exception);
         }
-        let cluster = call.cluster.clone();
-        let cluster = cluster.filter(|_| model.vectorizer().views() != [View::Table]);
-        let words = call.words.clone();
         call.run(py, move |context| {
-            let paths: Option<Vec<PathBuf>> = items.iter().map(Item::path).collect();
-            let outcome = match (paths, cluster) {
-                (Some(paths), Some(cluster)) => cluster.classify(&model, &paths, words, context),
-                (Some(paths), None) => families::classify(&model, &paths, &options, context),
-                (None, _) => classify_items(&model, &items, &options, context),
-            };
-            outcome.map(Answer::from)
+            classify_items(&model, &items, &options, context).map(Answer::from)
         })
     }
 
@@ -125,7 +130,7 @@ impl Model {
                 }
             };
             match outcome.unreadable.pop() {
-                Some(problem) => Err(Error::Input(problem)),
+                Some(problem) => Err(Error::Input(problem.message)),
                 None => Ok(outcome.into()),
             }
         })
@@ -146,12 +151,10 @@ fn classify_items(
     options: &ClassifyOptions,
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
-    options.check_page(&Vec::from_iter(items.iter().filter_map(Item::path)))?;
-    let mut outcome = Outcome::new(());
-    let samples = outcome.absorb(all_samples(items, &options.reading, context)?);
-    let judged = outcome.absorb(families::classify_samples(
-        model, &samples, options, context,
-    )?);
-    let judged = outcome.map(|()| judged.verdicts);
-    families::deliver(model, judged, &samples, options, context)
+    let paths = Vec::from_iter(items.iter().filter_map(Item::path));
+    if paths.len() == items.len() {
+        return families::classify(model, &paths, options, context);
+    }
+    let find = |context: &Context| all_samples(items, &options.reading, context);
+    families::classify_found(model, &paths, find, options, context)
 }

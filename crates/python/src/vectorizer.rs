@@ -48,7 +48,11 @@ impl Vectorizer {
             let chosen =
                 families::Vectorizer::select(corpus, &corpus.labelled(), &recipe, progress)?;
             let chosen = Self(Arc::new(chosen.without_sketches()));
-            Ok((chosen, read.warnings, read.unreadable))
+            Ok((
+                chosen,
+                read.warnings,
+                read.unreadable.iter().map(ToString::to_string).collect(),
+            ))
         })
     }
 

@@ -1,13 +1,20 @@
-//! Results as self-contained HTML pages.
+//! Results as self-contained HTML pages, and as [`text`].
+
+pub mod text;
 
 mod evaluation;
+mod forecast;
 mod layout;
-mod outlook;
 mod triage;
 
 pub use evaluation::evaluation_page;
-pub use outlook::{Report, report_page};
+pub use forecast::{Report, report_page};
 pub use triage::triage_page;
+
+/// Whether a file's text is that of a page made here, by any release.
+pub fn is_page(text: &str) -> bool {
+    text.starts_with("<!doctype html>") && text.contains("<footer class=\"note\">Made by malcast ")
+}
 
 /// Why a page could not be made.
 #[derive(Debug, thiserror::Error)]

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use malcast_families::cluster::{Cluster, Clustering};
 use malcast_families::{BENIGN, Reason, UNKNOWN, Verdict};
+use malcast_source::Unreadable;
 
 use crate::Error;
 use crate::layout::{
@@ -14,9 +15,14 @@ use crate::layout::{
 /// A named verdict less sure than this deserves a second look.
 const SURE: f32 = 0.8;
 
-/// The verdicts as one HTML file. `unknowns` is a clustering of the unknown samples.
-pub fn triage_page(verdicts: &[Verdict], unknowns: &Clustering) -> Result<String, Error> {
-    let mut sections = vec![summary(verdicts, unknowns)];
+/// The verdicts as one HTML file. `unknowns` is a clustering of the unknown samples, in order.
+pub fn triage_page(
+    verdicts: &[Verdict],
+    unknowns: &Clustering,
+    unreadable: &[Unreadable],
+) -> Result<String, Error> {
+    let mut sections = vec![summary(verdicts, unknowns, unreadable.len())];
+    sections.extend((!unreadable.is_empty()).then(|| not_read(unreadable)));
     sections.extend((!unknowns.clusters.is_empty()).then(|| clusters(unknowns)));
     sections.push(every_verdict(verdicts, unknowns));
     let subtitle = format!(
@@ -35,7 +41,7 @@ fn is_unsure(verdict: &Verdict) -> bool {
     verdict.family != UNKNOWN && verdict.probability < SURE
 }
 
-fn summary(verdicts: &[Verdict], unknowns: &Clustering) -> Section {
+fn summary(verdicts: &[Verdict], unknowns: &Clustering, unreadable: usize) -> Section {
     let mut families: BTreeMap<&str, usize> = BTreeMap::new();
     for verdict in verdicts {
         *families.entry(&verdict.family).or_default() += 1;
@@ -86,6 +92,14 @@ fn summary(verdicts: &[Verdict], unknowns: &Clustering) -> Section {
             Tone::Plain,
         )
     }));
+    cards.extend((unreadable > 0).then(|| {
+        card(
+            "Unreadable",
+            unreadable,
+            "without a verdict".into(),
+            Tone::Alarm,
+        )
+    }));
     let mut families: Vec<_> = families.into_iter().collect();
     families.sort_by_key(|&(_, count)| Reverse(count));
     let row = |&(family, count): &(&str, usize)| {
@@ -103,6 +117,22 @@ fn summary(verdicts: &[Verdict], unknowns: &Clustering) -> Section {
         ))
     });
     Section::new("Summary", [Block::Cards(cards)].into_iter().chain(grid))
+}
+
+fn not_read(unreadable: &[Unreadable]) -> Section {
+    let row = |input: &Unreadable| {
+        vec![
+            Cell::text(&input.name),
+            Cell::badge(input.fault.name(), Tone::Alarm),
+            Cell::text(&input.message),
+        ]
+    };
+    let grid = Grid::new(
+        "unreadable",
+        ["File", "Fault", "Message"],
+        unreadable.iter().map(row),
+    );
+    Section::new("Unreadable files", [Block::Grid(grid)])
 }
 
 fn clusters(unknowns: &Clustering) -> Section {
@@ -139,12 +169,11 @@ fn clusters(unknowns: &Clustering) -> Section {
 }
 
 fn every_verdict(verdicts: &[Verdict], unknowns: &Clustering) -> Section {
-    let clusters: HashMap<_, _> = unknowns
-        .samples
-        .iter()
-        .map(|member| (&member.sample, member.cluster))
-        .collect();
+    // Two samples can have one name, so they are matched in order.
+    let mut members = unknowns.samples.iter().peekable();
     let row = |verdict: &Verdict| {
+        let member =
+            members.next_if(|member| verdict.family == UNKNOWN && member.sample == verdict.sample);
         let family = match verdict.family.as_str() {
             UNKNOWN => Cell::badge(UNKNOWN, Tone::Alarm),
             family => Cell::text(family),
@@ -173,7 +202,7 @@ fn every_verdict(verdicts: &[Verdict], unknowns: &Clustering) -> Section {
             }),
             Cell::text(nearest.map_or("", |nearest| &nearest.family)),
             Cell::decimal(nearest.map(|nearest| f64::from(nearest.similarity)), 2),
-            Cell::whole(clusters.get(&verdict.sample).map(|&cluster| cluster as f64)),
+            Cell::whole(member.map(|member| member.cluster as f64)),
         ];
         Row {
             cells,
@@ -204,16 +233,14 @@ fn every_verdict(verdicts: &[Verdict], unknowns: &Clustering) -> Section {
 fn details(verdict: &Verdict) -> Vec<(String, String)> {
     let odds =
         |family: &str, probability: f32| format!("{family}, {}", percent(probability.into(), 1));
-    let reason = verdict
-        .reason
-        .map(|reason| match (reason, verdict.threshold) {
-            (Reason::Empty, _) => "There is nothing in it to judge".to_owned(),
-            (_, Some(threshold)) => format!(
-                "It is unlike every family: its novelty is above {}",
-                decimal(threshold.into(), 2)
-            ),
-            (_, None) => "It is unlike every family".to_owned(),
-        });
+    let reason = verdict.reason.map(|reason| {
+        String::from(match reason {
+            Reason::Empty => "There is nothing in it to judge",
+            Reason::UnlikeEveryFamily => "It is unlike every family",
+            Reason::Unsure => "It is like several families, or too weakly like one",
+            Reason::Conflict => "It holds content that is exclusive to another family too",
+        })
+    });
     let facts = [
         ("SHA-256", verdict.sha256.clone()),
         ("Why unknown", reason),
@@ -237,14 +264,8 @@ fn details(verdict: &Verdict) -> Vec<(String, String)> {
         .into_iter()
         .filter_map(|(term, text)| Some((term.to_owned(), text?)));
     let evidence = verdict.evidence.iter().map(|evidence| {
-        let place = evidence
-            .place()
-            .map(|place| format!(", at {place}"))
-            .unwrap_or_default();
-        (
-            format!("Evidence, {}", percent(evidence.weight.into(), 0)),
-            format!("{}{place}", evidence.text),
-        )
+        let weight = percent(evidence.weight.into(), 0);
+        (format!("Evidence, {weight}"), evidence.to_string())
     });
     facts.chain(evidence).collect()
 }

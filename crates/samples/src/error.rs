@@ -1,6 +1,6 @@
 //! Why a sample could not be found or read.
 
-use malcast_progress::Cancelled;
+use malcast_source::{Fault, Unreadable};
 
 /// Why a call into this crate failed. Each message starts with the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -8,10 +8,8 @@ pub enum Error {
     /// The file or archive could not be read.
     #[error(transparent)]
     Source(#[from] malcast_source::Error),
-    /// The file is not what its name, or `--as`, says.
-    #[error(
-        "{name}: cannot be read as {expected}: {cause}; --as raw reads any file as plain bytes"
-    )]
+    /// The file is not what its name or the options say.
+    #[error("{name}: cannot be read as {expected}: {cause}")]
     Malformed {
         name: String,
         expected: &'static str,
@@ -26,7 +24,23 @@ pub enum Error {
     /// A handle from another process does not lead to its sample here.
     #[error("{name}: it has changed since it was listed, or exists only in another process")]
     Stale { name: String },
-    /// The job was stopped.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
+}
+
+impl Error {
+    /// The input that it is about, and what kept that from being read.
+    pub fn subject(&self) -> (&str, Fault) {
+        match self {
+            Self::Source(error) => error.subject(),
+            Self::Malformed { name, .. } => (name, Fault::Malformed),
+            Self::Loop { name } => (name, Fault::Unsuitable),
+            Self::NoMember { name } | Self::Stale { name } => (name, Fault::Missing),
+        }
+    }
+}
+
+impl From<Error> for Unreadable {
+    fn from(error: Error) -> Self {
+        let (name, fault) = error.subject();
+        Self::new(name, fault, &error)
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::place::Place;
+use crate::place::{Identity, Place};
 use crate::{Error, Piece, ReadAs, Sample, Wanted, load};
 
 /// One file of a sample.
@@ -36,9 +36,14 @@ impl Handle {
     }
 
     /// Its path, `archive!member`, or for a pair of listings their path without the extension.
-    /// [`discover`](crate::discover) accepts all three.
+    /// [`discover`](crate::discover) accepts all three. A byte that is not UTF-8 is spelled `<E9>`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// What it is known by. Two members of an archive can have one name, but never one identity.
+    pub fn identity(&self) -> Identity {
+        Identity::of(self.parts.iter().map(|part| (&part.place, part.read_as)))
     }
 
     /// Which of the paths given to [`discover`](crate::discover) led to it.
@@ -61,6 +66,11 @@ impl Handle {
                 .rfind(|c| std::path::is_separator(c) || (c == '!' && part.place.is_member()));
             &part.name[start.map_or(0, |start| start + 1)..]
         })
+    }
+
+    /// The files on disk that hold it: its own, or the outermost archive.
+    pub fn paths(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.parts.iter().filter_map(|part| part.place.path())
     }
 
     /// The views that it may have. A trace has only one of opcodes and calls, and an executable

@@ -3,7 +3,7 @@
 //! [`discover`] turns paths into [`Handle`]s, which are cheap and can be sent to other processes.
 //! [`Handle::load`] reads a [`Sample`] with the views that are [`Wanted`], and no others.
 //!
-//! - `discovery`: folders, archives, path lists, and the pairing of listings
+//! - `discovery`: folders, archives, lists of samples, and the pairing of listings
 //! - `format`: one reader for each kind of file
 //! - `view`: what the readers give: bytes, strings, tokens, imports, structure
 //! - [`limits`]: how much of one sample is read
@@ -21,10 +21,13 @@ mod place;
 mod sample;
 mod view;
 
-pub use discovery::{Found, ReadOptions, discover, discover_bytes, listed_paths, pair_listings};
+pub use discovery::{
+    Found, ReadOptions, SampleList, discover, discover_bytes, listed_paths, pair_listings,
+};
 pub use error::Error;
 pub use format::ReadAs;
 pub use handle::Handle;
+pub use place::Identity;
 pub use sample::{Kind, Sample, Wanted};
 pub use view::bytes::Piece;
 pub use view::imports::{Import, Imports};

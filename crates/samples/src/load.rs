@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::format::{Fault, disassembly, executable, hex_listing, report, trace};
+use crate::format::{ReaderError, disassembly, executable, hex_listing, report, trace};
 use crate::handle::Part;
 use crate::hashes::{HASHES, Hashing};
 use crate::limits::MAX_PARSED_BYTES;
@@ -37,8 +37,8 @@ pub(crate) fn sample(
         let outcome = entry.read(
             |reader| match read(part, reader, wanted, sink, &mut sample) {
                 Ok(()) => Ok(Ok(())),
-                Err(Fault::Io(cause)) => Err(cause),
-                Err(Fault::Malformed(cause)) => Ok(Err(cause)),
+                Err(ReaderError::Io(cause)) => Err(cause),
+                Err(ReaderError::Malformed(cause)) => Ok(Err(cause)),
             },
         );
         outcome?.map_err(|cause| Error::Malformed {
@@ -56,7 +56,7 @@ fn read(
     wanted: Wanted,
     sink: Option<Sink<'_>>,
     sample: &mut Sample,
-) -> Result<(), Fault> {
+) -> Result<(), ReaderError> {
     let mut reader = Hashing::new(reader, wanted);
     let only_hashes = HASHES.contains(wanted) && sink.is_none();
     match part.read_as {
@@ -75,7 +75,7 @@ fn listing(
     wanted: Wanted,
     sink: Option<Sink<'_>>,
     sample: &mut Sample,
-) -> Result<(), Fault> {
+) -> Result<(), ReaderError> {
     let mut views = ByteViews::new(wanted, sink);
     let unknown = hex_listing::read(reader, &mut |piece| views.push(piece))?;
     views.finish(sample);

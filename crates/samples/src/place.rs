@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use malcast_source::{Entry, Passwords, mounted};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, ReadAs};
 
 /// So many archives stay open for handles that came from another process.
 const OPEN_ARCHIVES: usize = 64;
@@ -17,13 +18,36 @@ const OPEN_ARCHIVES: usize = 64;
 /// A file on disk, and the way to a member inside it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Place {
-    /// Absolute or mounted; `None` for bytes that came from memory or a pipe.
-    path: Option<OsString>,
+    origin: Origin,
     /// The member to take in each archive on the way.
     steps: Vec<usize>,
     passwords: Arc<[String]>,
     #[serde(skip)]
     entry: OnceLock<Entry>,
+}
+
+/// The outermost file.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Origin {
+    /// Absolute or mounted.
+    Path(OsString),
+    /// Bytes that came from memory or a pipe, with a number that no others have.
+    Memory(u64),
+}
+
+static NEXT_IN_MEMORY: AtomicU64 = AtomicU64::new(0);
+
+/// Tells a sample from every other, even from one of the same name: where its files lie, and how
+/// each is read.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Identity(Vec<(Origin, Vec<usize>, ReadAs)>);
+
+impl Identity {
+    pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a Place, ReadAs)>) -> Self {
+        let file =
+            |(place, read_as): (&Place, _)| (place.origin.clone(), place.steps.clone(), read_as);
+        Self(files.map(file).collect())
+    }
 }
 
 /// An archive's file as it was when opened, and the way to the archive in it.
@@ -44,10 +68,20 @@ impl Place {
             None => std::path::absolute(path).unwrap_or_else(|_| path.into()),
         };
         Self {
-            path: path.map(|path| absolute(path).into()),
+            origin: match path {
+                Some(path) => Origin::Path(absolute(path).into()),
+                None => Origin::Memory(NEXT_IN_MEMORY.fetch_add(1, Ordering::Relaxed)),
+            },
             steps: Vec::new(),
             passwords,
             entry: entry.into(),
+        }
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Path(path) => Some(Path::new(path)),
+            Origin::Memory(_) => None,
         }
     }
 
@@ -59,7 +93,7 @@ impl Place {
     pub(crate) fn members(&self, entry: &Entry) -> Result<Option<Vec<(Self, Entry)>>, Error> {
         let place = |(step, member): (usize, Entry)| {
             let place = Self {
-                path: self.path.clone(),
+                origin: self.origin.clone(),
                 steps: [&self.steps[..], &[step]].concat(),
                 passwords: self.passwords.clone(),
                 entry: member.clone().into(),
@@ -83,7 +117,7 @@ impl Place {
     }
 
     fn follow(&self) -> Result<Option<Entry>, Error> {
-        let Some(path) = &self.path else {
+        let Origin::Path(path) = &self.origin else {
             return Ok(None);
         };
         let mut entry = Entry::file(path.as_ref())?;

@@ -8,7 +8,7 @@ use crate::archive::{self, Listed, Passwords};
 use crate::blob::Blob;
 use crate::format::{self, Codec, Format};
 use crate::limits::{self, Capped, MAX_NESTING, MEMBER_COST};
-use crate::{Error, is_clutter, mounted};
+use crate::{Error, mounted, name_of};
 
 /// Is handed an entry's bytes, and reads as many as it likes.
 pub(crate) type Consumer<'a> = dyn FnMut(&mut dyn Read) -> io::Result<()> + 'a;
@@ -38,18 +38,22 @@ struct Inner {
 impl Entry {
     /// The regular file at `path`, on disk or under a [`mount`](crate::mount).
     pub fn file(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
         if let Some(server) = mounted(path) {
+            let name = path.display().to_string();
             let size = server.size(&name);
             let blob = Blob::mounted(&name, size.map_err(|cause| Error::io(&name, cause))?);
             return Ok(Self::root(name, blob));
         }
+        let name = name_of(path);
         let metadata = path.metadata().map_err(|cause| Error::io(&name, cause))?;
         if metadata.is_dir() {
             return Err(Error::Folder { name });
         }
         if !metadata.is_file() {
-            let cause = io::Error::other("it is a pipe, socket or device, not a file");
+            let cause = io::Error::new(
+                io::ErrorKind::Unsupported,
+                "it is a pipe, socket or device, not a file",
+            );
             return Err(Error::Io { name, cause });
         }
         Ok(Self::root(name, Blob::file(path, metadata.len())))
@@ -81,7 +85,7 @@ impl Entry {
         &self.0.name
     }
 
-    /// Its size in bytes; unknown for the content of a `.gz` or `.zst`.
+    /// Its size in bytes; unknown for the content of a compressed file.
     pub fn size(&self) -> Option<u64> {
         self.0.size
     }
@@ -137,12 +141,14 @@ impl Entry {
         Ok(Format::of(&self.read(format::head)?))
     }
 
-    /// The files directly inside it, in the archive's order and without clutter.
+    /// The files directly inside it, in the archive's order.
     ///
     /// `None` if it is no archive: a document or app that happens to be a zip is none, and neither
     /// is a file that merely starts like one and is not named as one.
     pub fn members(&self, passwords: &Passwords) -> Result<Option<Vec<Entry>>, Error> {
-        const ARCHIVES: [&str; 7] = ["zip", "7z", "tar", "gz", "tgz", "zst", "tzst"];
+        const ARCHIVES: [&str; 11] = [
+            "zip", "7z", "tar", "gz", "tgz", "zst", "tzst", "bz2", "tbz2", "xz", "txz",
+        ];
         let Some(format) = self.format()? else {
             return Ok(None);
         };
@@ -169,7 +175,7 @@ impl Entry {
         listed.map(|listed| self.adopt(listed)).transpose()
     }
 
-    /// The one file in a `.gz` or `.zst`, or the members of a compressed tar.
+    /// The content of a compressed file, or the members of a compressed tar.
     fn decompressed(&self, codec: Codec) -> Result<Vec<Entry>, Error> {
         let named = |name: String| {
             Self(Arc::new(Inner {
@@ -190,7 +196,9 @@ impl Entry {
         }
         let file_name = self.name().rsplit(['/', '\\', '!']).next().unwrap_or("");
         let stem = match file_name.rsplit_once('.') {
-            Some((stem, _)) if format::has_extension(file_name, &["gz", "zst"]) => stem,
+            Some((stem, _)) if format::has_extension(file_name, &["gz", "zst", "bz2", "xz"]) => {
+                stem
+            }
             _ => file_name,
         };
         Ok(vec![named(format!("{}!{stem}", self.name()))])
@@ -205,21 +213,16 @@ impl Entry {
             let name = self.name().to_owned();
             return Err(Error::Expansion { name });
         }
-        let members = listed.into_iter().filter_map(|member| {
-            let parts = || {
-                let parts = member.path.split(['/', '\\']);
-                parts.filter(|part| !matches!(*part, "" | "."))
-            };
-            if parts().any(is_clutter) {
-                return None;
-            }
-            Some(Self(Arc::new(Inner {
-                name: format!("{}!{}", self.name(), parts().collect::<Vec<_>>().join("/")),
+        let members = listed.into_iter().map(|member| {
+            let parts = member.path.split(['/', '\\']);
+            let parts: Vec<_> = parts.filter(|part| !matches!(*part, "" | ".")).collect();
+            Self(Arc::new(Inner {
+                name: format!("{}!{}", self.name(), parts.join("/")),
                 size: Some(member.size),
                 allowance: (allowance * cost(&member) / total) as u64,
                 content: member.content,
                 depth: self.0.depth + 1,
-            })))
+            }))
         });
         Ok(members.collect())
     }

@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::limits::{EXPANSION_RATIO, FREE_EXPANSION, MAX_NESTING, MAX_WORKBOOK_BYTES};
+use crate::{Fault, Unreadable};
 
 /// Why a file or a member of an archive could not be read. Each message starts with its name.
 #[derive(Debug, thiserror::Error)]
@@ -24,9 +25,7 @@ pub enum Error {
     #[error("{name}: this archive holds no file")]
     Empty { name: String },
     /// No known password opens it.
-    #[error(
-        "{name}: encrypted, and no known password opens it; give one with --password, or unpack it first"
-    )]
+    #[error("{name}: encrypted, and no known password opens it; unpack it first")]
     Password { name: String },
     /// Archives lie too deep inside one another.
     #[error(
@@ -60,6 +59,31 @@ impl Error {
     /// Whether an archive passed one of the [`limits`](crate::limits).
     pub fn is_limit(&self) -> bool {
         matches!(self, Self::Nesting { .. } | Self::Expansion { .. })
+    }
+
+    /// The input that it is about, and what kept that from being read.
+    pub fn subject(&self) -> (&str, Fault) {
+        match self {
+            Self::Io { name, cause } => match cause.kind() {
+                io::ErrorKind::NotFound => (name, Fault::Missing),
+                io::ErrorKind::PermissionDenied => (name, Fault::Denied),
+                io::ErrorKind::Unsupported => (name, Fault::Unsuitable),
+                _ => (name, Fault::Damaged),
+            },
+            Self::Damaged { name, .. } => (name, Fault::Damaged),
+            Self::Folder { name } | Self::Empty { name } => (name, Fault::Unsuitable),
+            Self::Password { name } => (name, Fault::Locked),
+            Self::Nesting { name } | Self::Expansion { name } | Self::Workbook { name } => {
+                (name, Fault::OverLimit)
+            }
+        }
+    }
+}
+
+impl From<Error> for Unreadable {
+    fn from(error: Error) -> Self {
+        let (name, fault) = error.subject();
+        Self::new(name, fault, &error)
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 use crate::format::{self, Format};
 use crate::limits::{MAX_NESTING, MAX_WORKBOOK_BYTES};
-use crate::{Entry, Error, Passwords};
+use crate::{Entry, Error, Passwords, is_clutter_name, name_of, path_of};
 
 const CHUNK: u64 = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;
@@ -28,13 +28,14 @@ impl std::fmt::Debug for Stream {
 
 /// Opens a file, or standard input for `-`, and gives at least one stream.
 ///
-/// Compression (gz, zst) is undone and each file of an archive (zip, 7z, tar) is a stream, whatever
-/// the file is called. A workbook stays one stream. `archive!member` gives that member alone.
+/// Compression (gz, zst, bz2, xz) is undone and each file of an archive (zip, 7z, tar) is a stream,
+/// whatever the file is called, but for those with the names of clutter. A workbook stays one stream.
+/// `archive!member` gives that member alone.
 pub fn open(path: &Path) -> Result<Vec<Stream>, Error> {
     if path == Path::new("-") {
         return from_pipe("standard input", Box::new(io::stdin()), 0);
     }
-    let name = path.display().to_string();
+    let name = name_of(path);
     match path.metadata() {
         Ok(metadata) if metadata.is_file() || metadata.is_dir() => streams(Entry::file(path)?),
         Ok(_) => {
@@ -53,11 +54,11 @@ pub fn open_bytes(name: &str, bytes: Vec<u8>) -> Result<Vec<Stream>, Error> {
 fn member(name: &str) -> Result<Option<Vec<Stream>>, Error> {
     let mut archives = name
         .match_indices('!')
-        .map(|(end, _)| Path::new(&name[..end]));
+        .map(|(end, _)| path_of(&name[..end]));
     let Some(archive) = archives.find(|path| path.is_file()) else {
         return Ok(None);
     };
-    let mut found = streams(Entry::file(archive)?)?;
+    let mut found = streams(Entry::file(&archive)?)?;
     found.retain(|stream| {
         let rest = stream.name.strip_prefix(name);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('!'))
@@ -77,8 +78,10 @@ fn streams(entry: Entry) -> Result<Vec<Stream>, Error> {
 
 fn collect(entry: Entry, found: &mut Vec<Stream>) -> Result<(), Error> {
     if let Some(members) = entry.members(&Passwords::default())? {
+        let start = entry.name().len() + 1;
         return members
             .into_iter()
+            .filter(|member| !member.name()[start..].split('/').any(is_clutter_name))
             .try_for_each(|member| collect(member, found));
     }
     let name = entry.name().to_owned();

@@ -7,12 +7,15 @@ pub enum Error {
     /// The file is missing, foreign, damaged or cannot be written.
     #[error("{store}: {cause}")]
     Store { store: String, cause: String },
+    /// The query asks for what the store does not hold.
+    #[error("{0}")]
+    Usage(String),
     /// One input could not be read; a [`Writer`](crate::Writer) can go on with the next.
     #[error(transparent)]
     Feed(malcast_feeds::Error),
     /// One input was left out, since its rows would merge with another table's; a writer can go on.
     #[error(
-        "the source `{name}` holds another table without hashes, whose equal rows would merge with these; give this one another file name or --source, or if it corrects that one, run `malcast forget {name}` first"
+        "the source `{name}` holds another table, whose equal rows would merge with these; give this one another file name or --source, or if it corrects that one, run `malcast forget {name}` first"
     )]
     Clash { name: String },
     #[error(transparent)]
@@ -24,6 +27,7 @@ pub enum Error {
 pub(crate) enum Fault {
     Sqlite(rusqlite::Error),
     Other(String),
+    Usage(String),
     Cancelled,
 }
 
@@ -58,6 +62,7 @@ impl Fault {
     pub fn of(self, store: &str) -> Error {
         let cause = match self {
             Self::Cancelled => return Cancelled.into(),
+            Self::Usage(cause) => return Error::Usage(cause),
             Self::Other(cause) => cause,
             Self::Sqlite(error) => match error.sqlite_error_code() {
                 Some(ErrorCode::NotADatabase) => NOT_A_STORE.to_owned(),

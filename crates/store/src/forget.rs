@@ -4,20 +4,22 @@ use std::ops::RangeInclusive;
 
 use rusqlite::Connection;
 
+use crate::blocks::blocks_of;
 use crate::error::Fault;
 use crate::row::{self, COLUMNS, Row, get};
-use crate::store::{find_source, sources};
+use crate::sources::{find_source, sources};
 use crate::{Error, Writer};
 
 impl Writer<'_> {
-    /// Removes all that a source said, and gives the number of its sightings.
+    /// Removes all that a source said, and gives the number of its sightings. Each row of a table
+    /// that has no hash or indicator is one.
     pub fn forget(&mut self, source: &str) -> Result<u64, Error> {
         self.remove(source).map_err(|fault| fault.of(self.name))
     }
 
     fn remove(&self, name: &str) -> Result<u64, Fault> {
         let (connection, sources) = (&*self.connection, sources(self.connection)?);
-        let source = sources[find_source(&sources, name)?].id;
+        let source = sources[find_source(connection, &sources, name)?].id;
         let mut select = connection
             .prepare("SELECT DISTINCT kin FROM sighting WHERE kin IS NOT NULL AND source = ?")?;
         let kins: Vec<i64> = select
@@ -34,15 +36,26 @@ impl Writer<'_> {
         };
         let keys = self.runs("SELECT key, sighting FROM lookup ORDER BY key", is_leaving)?;
         self.delete("DELETE FROM lookup WHERE key BETWEEN ? AND ?", &keys)?;
-        let sightings = self.delete("DELETE FROM sighting WHERE id BETWEEN ? AND ?", &ids)?;
+        let mut sightings = self.delete("DELETE FROM sighting WHERE id BETWEEN ? AND ?", &ids)?;
         for kin in kins {
             self.progress.check()?;
             mend(connection, kin)?;
         }
-        connection.execute("DELETE FROM span WHERE source = ?", [source])?;
+        for block in blocks_of(connection, source)? {
+            self.progress.check()?;
+            let events = block.events(connection)?;
+            sightings += events.iter().filter(|event| event.subject == 0).count() as u64;
+            connection.execute("DELETE FROM event_column WHERE block = ?", [block.id])?;
+            connection.execute("DELETE FROM event_block WHERE id = ?", [block.id])?;
+        }
+        for table in ["span", "import", "column_names"] {
+            connection.execute(&format!("DELETE FROM {table} WHERE source = ?"), [source])?;
+        }
         connection.execute("DELETE FROM source WHERE id = ?", [source])?;
         connection.execute(
-            "DELETE FROM label WHERE id NOT IN (SELECT label FROM sighting)",
+            "DELETE FROM label WHERE id NOT IN (SELECT label FROM sighting) AND id NOT IN (
+                 SELECT value FROM event_column, json_each(cells) WHERE role = 0 AND name = 'label'
+             )",
             [],
         )?;
         Ok(sightings)
@@ -79,6 +92,17 @@ impl Writer<'_> {
         }
         Ok(rows)
     }
+}
+
+/// Removes one row of `sighting`.
+pub(crate) fn remove_sighting(connection: &Connection, row: &Row) -> Result<(), Fault> {
+    let kin: Option<i64> = connection
+        .prepare_cached("DELETE FROM sighting WHERE id = ? RETURNING kin")?
+        .query_row([row.id], |row| row.get(0))?;
+    let mut delete =
+        connection.prepare_cached("DELETE FROM lookup WHERE key = ? AND sighting = ?")?;
+    row::keys(&row.subject).try_for_each(|key| delete.execute((key, row.id)).map(drop))?;
+    kin.map_or(Ok(()), |kin| mend(connection, kin))
 }
 
 /// Lets the rows that are left of a kin be found again. They stay one kin even if nothing ties

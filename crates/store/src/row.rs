@@ -1,16 +1,17 @@
 //! A row of the `sighting` table, and the keys by which it is found.
 
-use malcast_feeds::{Hashes, Kind, Seconds, Subject, Tlsh};
-use rusqlite::Statement;
+use malcast_feeds::{Hashes, Kind, Label, Seconds, Subject, Tlsh};
 use rusqlite::types::{FromSql, FromSqlError};
+use rusqlite::{Connection, Statement};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::Fault;
 
 /// Every column but `kin`, in the order that [`Row`] reads and binds them.
-pub(crate) const COLUMNS: &str =
-    "id, source, kind, seen, label, stated, sha256, sha1, md5, value, tlsh";
-pub(crate) const WIDTH: usize = 11;
+pub(crate) const COLUMNS: &str = "id, source, kind, seen, label, stated, sha256, sha1, md5, value, tlsh, local, reported, column_names, column_values";
+pub(crate) const WIDTH: usize = 15;
+/// Rows in one `INSERT`.
+const ROWS_AT_ONCE: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Row {
@@ -21,6 +22,10 @@ pub(crate) struct Row {
     pub label: i64,
     pub stated: Seconds,
     pub tlsh: Option<Tlsh>,
+    pub is_local: Option<bool>,
+    pub reported: Option<Seconds>,
+    /// The id of the names of a feed's other columns, and their values as a JSON list.
+    pub columns: Option<(i64, String)>,
 }
 
 #[inline]
@@ -54,11 +59,14 @@ impl Row {
             label: get(row, 4)?,
             stated: get(row, 5)?,
             tlsh: get::<Option<_>>(row, 10)?.map(Tlsh),
+            is_local: get(row, 11)?,
+            reported: get(row, 12)?,
+            columns: get::<Option<_>>(row, 13)?.zip(get(row, 14)?),
         })
     }
 
     /// Binds the [`WIDTH`] parameters that follow the first `before`.
-    pub fn bind(&self, statement: &mut Statement<'_>, before: usize) -> rusqlite::Result<()> {
+    fn bind(&self, statement: &mut Statement<'_>, before: usize) -> rusqlite::Result<()> {
         let ([sha256, sha1, md5], value) = match &self.subject {
             Subject::Hashed(hashes) => (hashes.slots(), None),
             Subject::Named(_, value) => ([None; 3], Some(value.as_str())),
@@ -73,7 +81,16 @@ impl Row {
         statement.raw_bind_parameter(before + 8, sha1)?;
         statement.raw_bind_parameter(before + 9, md5)?;
         statement.raw_bind_parameter(before + 10, value)?;
-        statement.raw_bind_parameter(before + 11, self.tlsh.as_ref().map(|tlsh| &tlsh.0[..]))
+        statement.raw_bind_parameter(before + 11, self.tlsh.as_ref().map(|tlsh| &tlsh.0[..]))?;
+        statement.raw_bind_parameter(before + 12, self.is_local)?;
+        statement.raw_bind_parameter(before + 13, self.reported)?;
+        let (names, values) = self
+            .columns
+            .as_ref()
+            .map(|(id, values)| (id, values))
+            .unzip();
+        statement.raw_bind_parameter(before + 14, names)?;
+        statement.raw_bind_parameter(before + 15, values)
     }
 
     /// Rows with equal statements are kept as one.
@@ -84,25 +101,87 @@ impl Row {
     /// Takes in a repeat of its statement, in a way that no order of repeats changes. True if
     /// that changed it.
     pub fn absorb(&mut self, repeat: &Self) -> bool {
-        let before = (self.seen, self.stated, self.tlsh);
-        self.seen = self.seen.into_iter().chain(repeat.seen).min();
+        let state = |row: &Self| (row.seen, row.stated, row.tlsh, row.reported);
+        let before = state(self);
+        let has_later_columns =
+            repeat.columns != self.columns && repeat.columns_rank() > self.columns_rank();
+        if has_later_columns {
+            self.columns.clone_from(&repeat.columns);
+        }
+        if repeat
+            .seen
+            .is_some_and(|seen| self.seen.is_none_or(|own| seen < own))
+        {
+            (self.seen, self.is_local) = (repeat.seen, repeat.is_local);
+        }
         self.stated = self.stated.max(repeat.stated);
         self.tlsh = self.tlsh.max(repeat.tlsh);
-        before != (self.seen, self.stated, self.tlsh)
+        self.reported = self.reported.min(repeat.reported);
+        has_later_columns || before != state(self)
+    }
+
+    fn columns_rank(&self) -> Option<(Seconds, &str)> {
+        let (_, values) = self.columns.as_ref()?;
+        Some((self.stated, values))
     }
 
     /// Writes back what [`Row::absorb`] may change.
-    pub fn save(&self, connection: &rusqlite::Connection) -> Result<(), Fault> {
-        let mut update = connection
-            .prepare_cached("UPDATE sighting SET seen = ?, stated = ?, tlsh = ? WHERE id = ?")?;
+    pub fn save(&self, connection: &Connection) -> Result<(), Fault> {
+        let mut update = connection.prepare_cached(
+            "UPDATE sighting SET (seen, stated, tlsh, local, reported, column_names, column_values)
+             = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        )?;
+        let (names, values) = self
+            .columns
+            .as_ref()
+            .map(|(id, values)| (id, values))
+            .unzip();
+        let tlsh = self.tlsh.map(|tlsh| tlsh.0);
         update.execute((
             self.seen,
             self.stated,
-            self.tlsh.map(|tlsh| tlsh.0),
+            tlsh,
+            self.is_local,
+            self.reported,
+            names,
+            values,
             self.id,
         ))?;
         Ok(())
     }
+}
+
+pub(crate) fn insert(connection: &Connection, rows: &[Row]) -> Result<(), Fault> {
+    let (many, rest) = rows.split_at(rows.len() - rows.len() % ROWS_AT_ONCE);
+    for (rows, at_once) in [(many, ROWS_AT_ONCE), (rest, 1)] {
+        if rows.is_empty() {
+            continue;
+        }
+        let values = vec![format!("({})", ["?"; WIDTH].join(",")); at_once].join(",");
+        // Without `OR FAIL`, SQLite keeps a journal for each statement.
+        let mut insert = connection.prepare_cached(&format!(
+            "INSERT OR FAIL INTO sighting ({COLUMNS}) VALUES {values}"
+        ))?;
+        for chunk in rows.chunks(at_once) {
+            for (index, row) in chunk.iter().enumerate() {
+                row.bind(&mut insert, index * WIDTH)?;
+            }
+            insert.raw_execute()?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn read_label(connection: &Connection, id: i64) -> Result<Label, Fault> {
+    let body: String = connection
+        .prepare_cached("SELECT body FROM label WHERE id = ?")?
+        .query_row([id], |row| row.get(0))?;
+    serde_json::from_str(&body).map_err(Fault::damaged)
+}
+
+/// The first of a subject's [`keys`].
+pub(crate) fn key(subject: &Subject) -> i64 {
+    keys(subject).next().unwrap_or_default()
 }
 
 /// A digest of each name of the subject, strongest first. Rows that share one may be of one

@@ -8,20 +8,13 @@ use malcast_progress::Progress;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::error::{Fault, NOT_A_STORE, TEMPORARY};
-use crate::{Error, Writer};
+use crate::{Error, Writer, migration};
 
 /// `MCST`, in SQLite's header.
 const APPLICATION_ID: i32 = 0x4d43_5354;
-const VERSION: i32 = 1;
+const VERSION: i32 = 2;
 /// How long to wait for another program that is using the store.
 const PATIENCE: Duration = Duration::from_secs(3600);
-
-/// A source of sightings.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Source {
-    pub(crate) id: i64,
-    pub name: String,
-}
 
 /// An open store.
 #[derive(Debug)]
@@ -84,7 +77,7 @@ impl Store {
                 path,
                 flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
             )?;
-            connection.set_prepared_statement_cache_capacity(32);
+            connection.set_prepared_statement_cache_capacity(64);
             connection.busy_timeout(Duration::from_millis(100))?;
             connection.pragma_update(None, "page_size", 16 << 10)?;
             if name != TEMPORARY {
@@ -98,13 +91,18 @@ impl Store {
         Ok(Self { connection, name })
     }
 
-    /// Waits for its turn, and begins to write. Nothing lasts until [`Writer::commit`].
+    /// Waits for its turn, and begins to write. Nothing lasts until [`Writer::commit`], not even
+    /// the migration of a store of format 1.
     pub fn write(&mut self, progress: &Progress) -> Result<Writer<'_>, Error> {
         let mut start = || {
             let connection = &mut self.connection;
-            if in_turn(progress, || lock(connection))? == Contents::Nothing {
-                connection.execute_batch(include_str!("schema.sql"))?;
+            let contents = in_turn(progress, || lock(connection))?;
+            if contents == Contents::Nothing {
+                migration::create(connection)?;
                 connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+            }
+            if contents != Contents::Current {
+                migration::migrate(connection)?;
                 connection.pragma_update(None, "user_version", VERSION)?;
             }
             // Or what `forget` removes could still be read from the file's free pages.
@@ -129,7 +127,11 @@ impl Store {
                 Contents::Nothing => Err(Fault::Other(
                     "the store is empty; fill it with `malcast ingest`".into(),
                 )),
-                Contents::Store => job(&self.connection),
+                Contents::Format1 => {
+                    migration::present_as_current(&self.connection)?;
+                    job(&self.connection)
+                }
+                Contents::Current => job(&self.connection),
             }
         };
         read().map_err(|fault| fault.of(&self.name))
@@ -139,7 +141,8 @@ impl Store {
 #[derive(PartialEq, Eq)]
 enum Contents {
     Nothing,
-    Store,
+    Format1,
+    Current,
 }
 
 fn lock(connection: &Connection) -> Result<Contents, Fault> {
@@ -150,9 +153,10 @@ fn lock(connection: &Connection) -> Result<Contents, Fault> {
 fn contents(connection: &Connection) -> Result<Contents, Fault> {
     let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     match (pragma("application_id")?, pragma("user_version")?) {
-        (APPLICATION_ID, VERSION) => Ok(Contents::Store),
+        (APPLICATION_ID, 1) => Ok(Contents::Format1),
+        (APPLICATION_ID, VERSION) => Ok(Contents::Current),
         (APPLICATION_ID, version) => Err(Fault::Other(format!(
-            "the store has format {version}, and this malcast reads {VERSION}; upgrade malcast"
+            "the store has format {version}, and this malcast reads up to {VERSION}; upgrade malcast"
         ))),
         (0, 0) if pragma("schema_version")? == 0 => Ok(Contents::Nothing),
         _ => Err(Fault::Other(NOT_A_STORE.into())),
@@ -183,38 +187,4 @@ fn in_turn(
             progress.stage("waiting for the store", 0);
         }
     }
-}
-
-/// Every source, in the order of their names.
-pub(crate) fn sources(connection: &Connection) -> Result<Vec<Source>, Fault> {
-    let mut select = connection.prepare("SELECT id, name FROM source ORDER BY name")?;
-    let sources = select.query_map([], |row| {
-        Ok(Source {
-            id: row.get(0)?,
-            name: row.get(1)?,
-        })
-    })?;
-    Ok(sources.collect::<Result<_, _>>()?)
-}
-
-/// The place of the source with this name.
-pub(crate) fn find_source(sources: &[Source], name: &str) -> Result<usize, Fault> {
-    sources
-        .iter()
-        .position(|source| source.name.eq_ignore_ascii_case(name))
-        .ok_or_else(|| {
-            let names: Vec<_> = sources
-                .iter()
-                .take(40)
-                .map(|source| source.name.as_str())
-                .collect();
-            let names = if names.is_empty() {
-                "none".to_owned()
-            } else {
-                names.join(", ")
-            };
-            Fault::Other(format!(
-                "no source is called `{name}`; the sources are: {names}"
-            ))
-        })
 }

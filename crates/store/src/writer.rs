@@ -5,7 +5,7 @@ use malcast_progress::Progress;
 use rusqlite::Connection;
 
 use crate::error::Fault;
-use crate::import::Import;
+use crate::ingest::import::Import;
 use crate::{Error, Imported};
 
 /// The one transaction in which a command changes the store. Dropping it undoes everything.
@@ -39,15 +39,28 @@ impl<'a> Writer<'a> {
             import.take(read)
         };
         let error = match written.map(|()| reading).map_err(|fault| fault.of(name))? {
-            Ok(reading) if import.clashes().map_err(|fault| fault.of(name))? => Error::Clash {
-                name: reading.source,
-            },
-            Ok(reading) => return import.finish(reading).map_err(|fault| fault.of(name)),
+            Ok(reading) => {
+                let source = reading.source.clone();
+                match import.finish(reading).map_err(|fault| fault.of(name))? {
+                    Some(imported) => return Ok(imported),
+                    None => Error::Clash { name: source },
+                }
+            }
             Err(malcast_feeds::Error::Cancelled(cancelled)) => return Err(cancelled.into()),
             Err(error) => Error::Feed(error),
         };
         self.run("ROLLBACK TO import; RELEASE import")?;
         Err(error)
+    }
+
+    /// The name of the source that holds an import now: a later file may have joined it to another.
+    pub fn source_of(&self, import: i64) -> Result<String, Error> {
+        let select =
+            "SELECT source.name FROM source JOIN import ON source = source.id WHERE import.id = ?";
+        let name = self
+            .connection
+            .query_row(select, [import], |row| row.get(0));
+        name.map_err(|error| Fault::from(error).of(self.name))
     }
 
     /// Makes every change last.

@@ -15,26 +15,6 @@ pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
-/// Whether a label says that the family is not known: `n/a`, `Unknown RAT`, `win.unknown_loader`.
-pub fn is_unlabelled(label: &str) -> bool {
-    const WORDS: [&str; 7] = [
-        "unknown",
-        "unlabelled",
-        "unlabeled",
-        "unidentified",
-        "unclassified",
-        "undetected",
-        "singleton",
-    ];
-    let label = label.trim();
-    let name = match label.split_once('.') {
-        Some((platform, name)) if platform.len() <= 4 => name,
-        _ => label,
-    };
-    let first = name.split([' ', '_', '-', ':', '(']).next().unwrap_or(name);
-    is_missing(label) || WORDS.iter().any(|word| first.eq_ignore_ascii_case(word))
-}
-
 /// Whether a cell heads a row that sums the others.
 pub fn is_total(cell: &str) -> bool {
     ["total", "totals", "grand total", "sum"]

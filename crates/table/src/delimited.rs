@@ -42,9 +42,8 @@ impl<R: BufRead> Delimited<R> {
         let (mut in_quotes, mut size) = (false, 0);
         while self.read_line(start, MAX_ROW_BYTES - size)? {
             size += self.bytes.len() + 1;
-            // The decoder has made this UTF-8, and lines end at ASCII bytes.
             let line = std::str::from_utf8(&self.bytes)
-                .map_err(|cause| Error::at(&self.table, start, cause.to_string()))?;
+                .map_err(|_| Error::at(&self.table, start, "this is not UTF-8, and comes too late in the file to decide its encoding; save the file as UTF-8"))?;
             in_quotes = split(line, self.delimiter, in_quotes, &mut self.quoted, row);
             if row.cells().len() > MAX_COLUMNS {
                 let cause = format!(

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Row;
 use crate::delimited::{DELIMITERS, Delimited};
+use crate::{Row, WrittenDate};
 
 /// The header must be among so many rows.
 pub(crate) const HEAD_ROWS: usize = 64;
@@ -139,7 +139,17 @@ pub(crate) fn find_header(rows: &[Row], expected: &Expected) -> Option<usize> {
         let counts = names > 1 || is_plain && values.is_none_or(|first| at <= first);
         (if counts { names } else { 0 }, is_plain)
     };
-    (0..rows.len()).rev().max_by_key(fitness)
+    let best = (0..rows.len()).rev().max_by_key(fitness)?;
+    // Where the first full row has a date, the header is the comment above it that is as wide.
+    let has_date = |row: &Row| {
+        row.cells()
+            .any(|cell| cell.len() > 7 && WrittenDate::parse(cell).is_some())
+    };
+    let is_header =
+        |&at: &usize| is_comment(&rows[at]) && rows[at].cells().len() == rows[best].cells().len();
+    let commented = (0..best).rev().find(is_header);
+    let is_data = values == Some(best) && rows[best].cells().len() > 1 && has_date(&rows[best]);
+    Some(commented.filter(|_| is_data).unwrap_or(best))
 }
 
 /// Whether the row has figures, and is not a detail such as `Exported:, 2024-01-31`.

@@ -16,12 +16,12 @@ mod table;
 mod text;
 mod workbook;
 
-pub use cell::{guard_formula, is_missing, is_total, is_unlabelled};
+pub use cell::{guard_formula, is_missing, is_total};
 pub use dates::{DateOrder, Moment, WrittenDate};
 pub use error::{Error, quoted};
 pub use header::{name_letters, same_name};
-pub use numbers::{Quantity, is_number};
+pub use numbers::{Quantity, is_number, read_count};
 pub use reader::{Reader, open_one};
 pub use row::Row;
 pub use table::Table;
-pub use text::decode;
+pub use text::{decode, decode_unicode};

@@ -25,6 +25,18 @@ pub fn is_number(cell: &str) -> bool {
         .is_some()
 }
 
+/// A cell that is a count, without its column to go by: `1234`, `1,234` or `1234.0`. `1.000` could
+/// be one or a thousand, and is not read.
+pub fn read_count(cell: &str) -> Option<u32> {
+    let is_count = |number: &f64| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number);
+    let [point, comma] =
+        [Decimal::Point, Decimal::Comma].map(|mark| mark.read(cell).filter(is_count));
+    match point.zip(comma) {
+        Some((point, comma)) if point != comma && !cell.contains(',') => None,
+        _ => point.or(comma).map(|count| count as u32),
+    }
+}
+
 impl Decimal {
     pub(crate) fn read(self, cell: &str) -> Option<f64> {
         if let Ok(whole) = cell.parse::<u32>() {

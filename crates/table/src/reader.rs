@@ -80,8 +80,9 @@ impl Reader {
     }
 
     fn start_text(&mut self, input: Input, expected: &Expected) -> Result<(), Error> {
-        let mut text = decode(input);
-        let head = read_head(&mut text).map_err(|cause| Error::io(&self.name, cause))?;
+        let failed = |cause| Error::io(&self.name, cause);
+        let mut text = decode(input).map_err(failed)?;
+        let head = read_head(&mut text).map_err(failed)?;
         check_text(&head).map_err(|cause| Error::of(&self.name, cause))?;
         let delimiter = find_delimiter(&head, expected);
         let text: Box<dyn BufRead + Send> = Box::new(Cursor::new(head).chain(text));

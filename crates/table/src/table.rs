@@ -52,6 +52,14 @@ impl Table {
         }
     }
 
+    /// The same table with other rows.
+    pub fn with_rows(&self, rows: Vec<Row>) -> Self {
+        Self {
+            delimiter: self.delimiter,
+            ..Self::new(&self.name, self.header.clone(), rows)
+        }
+    }
+
     /// The column that has the first of these names that any has, by [`same_name`](crate::same_name).
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         find_column(&self.header, names)

@@ -10,8 +10,9 @@ from typing import Any
 
 import malcast
 
+from .._call import Call
 from .._keywords import flags
-from .._native import check_model_output, printable
+from .._native import Model, printable
 from .._result import FORMATS
 
 COMMANDS = {
@@ -40,6 +41,8 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("samples", nargs="*", help="paths that the workers share, or URLs")
         if name in ("features", "train"):
             command.add_argument("-o", "--output", required=True, help="the file to write")
+        if name == "train":
+            command.add_argument("--force", action="store_true", help="replace any other file too")
         for keyword, flag in flags(name).items():
             help = flag.help.replace("%", "%%")
             command.add_argument(flag.typed, dest=keyword, action=ACTIONS[flag.kind], help=help)
@@ -56,13 +59,9 @@ def run(command: str, options: dict[str, Any]) -> malcast.Result:
     if command != "train":
         result: malcast.Result = getattr(malcast, command)(**options)
         return result
-    output = options.pop("output")
-    check_model_output(output, [*options["samples"], *filter(None, [options["labels"]])])
-    model = malcast.train(**options)
-    model.save(output)
-    result = model.inspect()
-    result.warnings, result.unreadable = model.warnings, model.unreadable
-    return result
+    samples, client, *output = map(options.pop, ("samples", "client", "output", "force"))
+    with Call("train", options, client) as call:
+        return call.result(Model.train(call.paths(samples), tuple(output), call.native())[1])
 
 
 def main() -> int:

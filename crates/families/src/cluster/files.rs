@@ -1,19 +1,19 @@
-//! The likeness of files: the mean cosine of their sketches, over the views that both have.
+//! The similarity of files: the mean cosine of their sketches, over the views that both have.
 //!
 //! A gram that `h` of `n` samples hold weighs `ln((2n + 16) / h)`. That is milder than a model's
-//! weights, since a pile may be all of one family, and then what all of it shares is what counts.
+//! weights, since a corpus may be all of one family, and then what all of it shares is what counts.
 
 use malcast_progress::{Cancelled, Progress};
 use rayon::prelude::*;
 
 use super::space::{Space, keep_best};
-use crate::{Corpus, Match, Member, Sketch, SketchIndex, View};
+use crate::{Corpus, CorpusSample, Match, Sketch, SketchIndex, View};
 
 /// Longer sketches cost time and find the same clusters.
 const SKETCH_SIZE: usize = 768;
 
-/// Files, by view.
-pub(super) struct Files(Vec<Sketches>);
+/// FileSpace, by view.
+pub(super) struct FileSpace(Vec<Sketches>);
 
 /// One view of all files.
 struct Sketches {
@@ -35,12 +35,12 @@ struct Lookup {
     index: SketchIndex,
 }
 
-impl Files {
+impl FileSpace {
     /// These members of a corpus, numbered in this order.
-    pub(super) fn new(corpus: &Corpus, places: &[usize]) -> Self {
-        let members: Vec<&Member> = places
+    pub(super) fn new(corpus: &Corpus, indexes: &[usize]) -> Self {
+        let members: Vec<&CorpusSample> = indexes
             .iter()
-            .map(|&place| &corpus.members()[place])
+            .map(|&position| &corpus.members()[position])
             .collect();
         Self(
             corpus
@@ -70,7 +70,7 @@ impl Files {
     }
 }
 
-impl Space for Files {
+impl Space for FileSpace {
     fn similarity(&self, a: usize, b: usize) -> f32 {
         self.mean(a, b, Weighed::cosine)
     }
@@ -104,14 +104,14 @@ impl Space for Files {
 }
 
 impl Sketches {
-    fn new(view: View, members: &[&Member]) -> Self {
-        let shortened = |member: &&Member| Some(member.sketch(view)?.shortened(SKETCH_SIZE));
+    fn new(view: View, members: &[&CorpusSample]) -> Self {
+        let shortened = |member: &&CorpusSample| Some(member.sketch(view)?.shortened(SKETCH_SIZE));
         let sketches: Vec<Option<Sketch>> = members.iter().map(shortened).collect();
         let whole = Lookup::new(sketches.iter().map(Option::as_ref).enumerate());
         let weigh = |(sample, sketch): (usize, Option<Sketch>)| {
             Some(Weighed::new(
                 sketch?,
-                whole.index.frequencies(whole.place(sample)?),
+                whole.index.frequencies(whole.position(sample)?),
             ))
         };
         Self {
@@ -150,8 +150,8 @@ impl Weighed {
 
     fn cosine(&self, other: &Self) -> f32 {
         let total = |one: &Self, other: &Self| one.totals[one.sketch.covered_by(&other.sketch)];
-        let shared = self.sketch.shared(&other.sketch, |place| {
-            self.totals[place + 1] - self.totals[place]
+        let shared = self.sketch.shared(&other.sketch, |position| {
+            self.totals[position + 1] - self.totals[position]
         });
         let most = (total(self, other) * total(other, self)).sqrt();
         if shared > 0.0 {
@@ -172,14 +172,17 @@ impl Lookup {
         }
     }
 
-    fn place(&self, sample: usize) -> Option<usize> {
+    fn position(&self, sample: usize) -> Option<usize> {
         self.samples.binary_search(&sample).ok()
     }
 
     fn promising(&self, sample: usize, count: usize) -> impl Iterator<Item = usize> {
         let found = self
-            .place(sample)
-            .map(|place| self.index.promising(place, count));
-        found.into_iter().flatten().map(|place| self.samples[place])
+            .position(sample)
+            .map(|position| self.index.promising(position, count));
+        found
+            .into_iter()
+            .flatten()
+            .map(|position| self.samples[position])
     }
 }

@@ -10,28 +10,28 @@ use super::louvain::Edge;
 use super::space::{Space, spread};
 use crate::Match;
 
-/// So many samples show how like the pile at large a sample is.
+/// So many samples show how like the corpus at large a sample is.
 const BYSTANDERS: usize = 16;
 /// A neighbour has to be so many times as similar as the least similar quarter of those,
 const CONTRAST: f32 = 2.0;
 /// but chance alone gives less than this,
 const CHANCE: f32 = 0.03;
-/// and this is enough in any pile, for the pile may be all of one family.
+/// and this is enough in any corpus, for the corpus may be all of one family.
 const KINDRED: f32 = 0.25;
 /// A sample calls close what its third nearest is: the first may be a mere copy.
 const CLOSE_RANK: usize = 2;
 const SHARPNESS: i32 = 4;
-/// Rarity hides what a family shares if it makes up most of the pile. So two samples that are left
+/// Rarity hides what a family shares if it makes up most of the corpus. So two samples that are left
 /// without links are linked if they have this much in common, rare or not.
 const COMMON_GROUND: f32 = 0.35;
 
 /// The links of every sample to its nearest.
 pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>]) -> Vec<Edge> {
     let all: Vec<usize> = (0..nearest.len()).collect();
-    let bystanders = spread(&all, BYSTANDERS);
+    let other_samples = spread(&all, BYSTANDERS);
     let least: Vec<f32> = all
         .par_iter()
-        .map(|&sample| least_similarity(space.matches(sample, &bystanders)))
+        .map(|&sample| least_similarity(space.matches(sample, &other_samples)))
         .collect();
     let close = |sample: usize| {
         let ranked = nearest[sample]
@@ -76,10 +76,10 @@ fn leftover_links(space: &dyn Space, nearest: &[Vec<Match>], edges: &[Edge]) -> 
         .collect()
 }
 
-fn least_similarity(mut bystanders: Vec<Match>) -> f32 {
-    bystanders.sort_by(|one, other| one.similarity.total_cmp(&other.similarity));
-    let usual = bystanders
-        .get(bystanders.len() / 4)
+fn least_similarity(mut other_samples: Vec<Match>) -> f32 {
+    other_samples.sort_by(|one, other| one.similarity.total_cmp(&other.similarity));
+    let usual = other_samples
+        .get(other_samples.len() / 4)
         .map_or(0.0, |found| found.similarity);
     (CONTRAST * usual).clamp(CHANCE, KINDRED)
 }

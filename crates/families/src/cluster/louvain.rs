@@ -6,12 +6,12 @@
 
 use malcast_progress::{Cancelled, Progress};
 
-use crate::sets::Sets;
+use crate::sets::DisjointSets;
 
 /// Later sweeps move next to nothing.
 const MOST_SWEEPS: usize = 20;
 /// Modularity joins ever larger communities as a graph grows. Past so many nodes, chance is
-/// reckoned as in a graph of this size, so that small families stay apart in a large pile.
+/// reckoned as in a graph of this size, so that small families stay apart in a large corpus.
 const MOST_NODES: f64 = 10_000.0;
 
 /// Two nodes and the weight between them.
@@ -106,7 +106,7 @@ impl Graph {
 
     /// Splits the communities that moves have cut in pieces; gives the parts and their number.
     fn connected_parts(&self, community: &[u32]) -> (Vec<u32>, usize) {
-        let mut sets = Sets::new(self.0.len());
+        let mut sets = DisjointSets::new(self.0.len());
         for (node, list) in self.0.iter().enumerate() {
             for &(to, _) in list
                 .iter()

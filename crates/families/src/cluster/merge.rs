@@ -54,7 +54,7 @@ pub(super) fn merged(
 }
 
 /// Joins the pairs in turn. A community joins once, and is then measured anew, so that no chain of
-/// likenesses ties unlike ends together.
+/// similarities joins unlike ends together.
 fn join(communities: &mut Vec<Vec<usize>>, pairs: impl Iterator<Item = (usize, usize)>) {
     let mut is_taken = vec![false; communities.len()];
     for (a, b) in pairs {
@@ -82,11 +82,11 @@ fn proposals(
         .iter()
         .enumerate()
         .filter(|(_, own)| own.len() > 1);
-    let mut seats: Vec<(usize, usize)> = plural
+    let mut assignments: Vec<(usize, usize)> = plural
         .flat_map(|(community, own)| own.iter().map(move |&sample| (sample, community)))
         .collect();
-    seats.sort_unstable();
-    let (samples, communities): (Vec<usize>, Vec<usize>) = seats.into_iter().unzip();
+    assignments.sort_unstable();
+    let (samples, communities): (Vec<usize>, Vec<usize>) = assignments.into_iter().unzip();
     let mut pairs = BTreeSet::new();
     for (matches, &own) in space
         .nearest(&samples, PROPOSALS, &progress.muted())?

@@ -8,13 +8,13 @@ pub struct Clustering {
     /// The largest first. A sample that is like no other is a cluster of one.
     pub clusters: Vec<Cluster>,
     /// In the order in which they were given.
-    pub samples: Vec<Member>,
+    pub samples: Vec<ClusteredSample>,
 }
 
 /// One candidate family.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Cluster {
-    /// Its place in the list, from 1.
+    /// Its position in the list, from 1.
     pub cluster: usize,
     pub samples: usize,
     /// The member that is most like the others: the one to look at first.
@@ -25,7 +25,7 @@ pub struct Cluster {
 
 /// One sample, and where it belongs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Member {
+pub struct ClusteredSample {
     pub sample: String,
     pub cluster: usize,
     /// The most similar other member of its cluster.

@@ -1,4 +1,4 @@
-//! The likeness of a table's rows, and each row's nearest without comparing all pairs.
+//! The similarity of a table's rows, and each row's nearest without comparing all pairs.
 //!
 //! Each value becomes a byte, by its rank in its column. Random trees halve the rows again and
 //! again by which of two rows they are nearer to, and only rows that share a leaf are compared.
@@ -18,14 +18,14 @@ const TREES: u64 = 8;
 const LEAF_ROWS: usize = 96;
 
 /// Rows as bytes. Two are as similar as `1 - distance / sum of their norms` (Bray and Curtis).
-pub(super) struct Rows {
+pub(super) struct RowSpace {
     width: usize,
     codes: Vec<u8>,
     /// Each row's distance from the row of zeros.
     norms: Vec<u32>,
 }
 
-impl Rows {
+impl RowSpace {
     /// These rows of a table, numbered in this order.
     pub(super) fn new(table: &FeatureTable, rows: &[usize]) -> Self {
         let columns = table.columns.par_iter().map(|column| {
@@ -94,7 +94,7 @@ impl Rows {
     }
 }
 
-impl Space for Rows {
+impl Space for RowSpace {
     fn similarity(&self, a: usize, b: usize) -> f32 {
         let most = self.norms[a] + self.norms[b];
         (most - self.distance(a, b)) as f32 / most.max(1) as f32

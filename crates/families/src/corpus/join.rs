@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 use malcast_samples::{Handle, Wanted};
 
-use crate::tables::Label;
+use crate::tables::{Label, is_hash};
 
 /// Labels, to be looked up by a sample's path, file name, stem or hashes.
 #[derive(Debug, Default)]
@@ -73,6 +73,22 @@ impl LabelIndex {
         keys.flatten().map(|&(_, row)| row).collect()
     }
 
+    /// The rows of a hash within a file's name, as in `VirusShare_<md5>`.
+    pub(super) fn rows_of_hash_in_name(&self, handle: &Handle) -> Vec<usize> {
+        let words = handle
+            .file_names()
+            .flat_map(|name| name.split(|c: char| !c.is_alphanumeric()));
+        self.rows_of_names(&Vec::from_iter(
+            words.filter(|word| is_hash(word)).map(str::to_owned),
+        ))
+    }
+
+    /// The family of the first row with this id.
+    pub fn family_of(&self, id: &String) -> Option<String> {
+        let rows = self.rows_of_names(std::slice::from_ref(id));
+        self.labels[*rows.first()?].family.clone()
+    }
+
     /// The rows of the first name that has any; letter case counts only where it tells rows apart.
     pub(super) fn rows_of_names(&self, names: &[String]) -> Vec<usize> {
         let Some((name, keys)) = names
@@ -123,10 +139,9 @@ fn names_of(handle: &Handle) -> Vec<String> {
 
 fn hash_kind(key: &str) -> Wanted {
     match key.len() {
-        _ if !key.bytes().all(|byte| byte.is_ascii_hexdigit()) => Wanted::empty(),
+        _ if !is_hash(key) => Wanted::empty(),
         32 => Wanted::MD5,
         40 => Wanted::SHA1,
-        64 => Wanted::SHA256,
-        _ => Wanted::empty(),
+        _ => Wanted::SHA256,
     }
 }

@@ -1,37 +1,35 @@
 //! Labelled samples, read once.
 
+mod builder;
 mod folders;
 mod join;
-mod member;
-mod naming;
-mod remarks;
-mod roster;
+mod sample;
+mod warnings;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use malcast_progress::Progress;
 use malcast_samples::{Handle, Wanted};
 
-pub use folders::family_folder;
+use builder::CorpusBuilder;
+pub use folders::family_folders;
 pub use join::LabelIndex;
-pub use member::{Labelled, Member};
-pub use naming::{Named, name_families};
-pub use remarks::Remarks;
-pub use roster::BENIGN;
-use roster::Roster;
-pub(crate) use roster::family_key;
+pub use sample::{CorpusSample, Labelled};
+pub use warnings::Warnings;
 
+use crate::content::{ContentIndex, Shared};
 use crate::features::ViewFeatures;
 use crate::passes::Job;
 use crate::tables::FeatureTable;
-use crate::{Error, Pass, Sketch, Task, View, Workers};
+use crate::{Error, FamilyId, Pass, Sketch, Task, View, Workers};
 
 /// Rows are asked for so many at a time, since only their packed form is kept.
 const ROWS_AT_ONCE: usize = 8192;
 
 /// Samples with what is known of each. It holds their sketches, never their bytes.
 pub struct Corpus {
-    members: Vec<Member>,
+    members: Vec<CorpusSample>,
     families: Vec<String>,
     sketch_size: usize,
     pub(crate) source: Source,
@@ -52,63 +50,94 @@ impl Corpus {
         views: &[View],
         workers: Arc<dyn Workers>,
         progress: &Progress,
-    ) -> Result<(Self, Remarks), Error> {
+    ) -> Result<(Self, Warnings), Error> {
+        let hashes = Wanted::SHA256 | labels.map_or(Wanted::empty(), LabelIndex::hashes);
+        let hashes = vec![hashes; samples.len()];
+        Self::survey(samples, &hashes, labels, views, workers, progress)
+    }
+
+    /// Gives samples the families that [`read`](Self::read) would, and no views. A sample is read
+    /// only if its label may name a hash, or names another file too.
+    pub fn list(
+        samples: Vec<Labelled>,
+        labels: Option<&LabelIndex>,
+        workers: Arc<dyn Workers>,
+        progress: &Progress,
+    ) -> Result<(Self, Warnings), Error> {
+        let mut hashes = vec![Wanted::empty(); samples.len()];
+        let mut namesakes = BTreeMap::<_, Vec<usize>>::new();
+        for (index, sample) in samples.iter().enumerate() {
+            if let (Some(labels), None) = (labels, &sample.label) {
+                hashes[index] = labels.hashes();
+                let row = labels.rows_of_file(&sample.handle).first().copied();
+                if let Some(key) = row.zip(sample.handle.file_names().next()) {
+                    namesakes.entry(key).or_default().push(index);
+                }
+            }
+        }
+        for index in namesakes
+            .into_values()
+            .filter(|files| files.len() > 1)
+            .flatten()
+        {
+            hashes[index] |= Wanted::SHA256;
+        }
+        Self::survey(samples, &hashes, labels, &[], workers, progress)
+    }
+
+    /// Reads these views of the samples that need any hashes, and those hashes.
+    fn survey(
+        samples: Vec<Labelled>,
+        hashes: &[Wanted],
+        labels: Option<&LabelIndex>,
+        views: &[View],
+        workers: Arc<dyn Workers>,
+        progress: &Progress,
+    ) -> Result<(Self, Warnings), Error> {
         let (handles, given): (Vec<_>, Vec<_>) = samples
             .into_iter()
             .map(|sample| (sample.handle, sample.label))
             .unzip();
         let sketch_size = Sketch::size_for(handles.len());
-        let hashes = Wanted::SHA256 | labels.map_or(Wanted::empty(), LabelIndex::hashes);
-        let tasks: Vec<Task> = handles
+        let to_read = handles
             .iter()
-            .cloned()
             .enumerate()
-            .map(|(id, handle)| Task {
-                id,
-                handle,
-                class: 0,
-            })
-            .collect();
+            .filter(|&(id, _)| !hashes[id].is_empty());
+        let tasks = Vec::from_iter(to_read.map(Task::new));
+        let pass = Pass(Job::Survey {
+            views: views.to_vec(),
+            hashes: hashes.iter().copied().collect(),
+            sketch_size,
+        });
         progress.stage("Reading samples", tasks.len() as u64);
-        let surveys = workers
-            .run(
-                &Pass(Job::Survey {
-                    views: views.to_vec(),
-                    hashes,
-                    sketch_size,
-                }),
-                &tasks,
-                progress,
-            )?
-            .surveys;
-        if !surveys.keys().copied().eq(0..tasks.len()) {
-            return Err(Error::Workers("some samples were not read".to_owned()));
-        }
+        let mut read = workers.run(&pass, &tasks, progress)?;
 
-        let mut roster = Roster::new(labels);
-        for ((id, survey), label) in surveys.into_iter().zip(given) {
-            match survey {
-                Ok(survey) => roster.add_file(id, &handles[id], survey, label),
-                Err(problem) => roster.remarks.unreadable.push(problem),
+        let mut builder = CorpusBuilder::new(labels);
+        builder.warnings.unreadable = read.take_failures(read.surveys.len(), &tasks)?;
+        for (id, label) in given.into_iter().enumerate() {
+            let survey = read.surveys.remove(&id);
+            if survey.is_some() || hashes[id].is_empty() {
+                builder.add_file(id, &handles[id], survey, label);
             }
         }
-        let (members, families, remarks) = roster.finish();
+        let (members, families, warnings) = builder.finish();
+        let source = Source::Files(handles, workers);
         Ok((
             Self {
                 members,
                 families,
                 sketch_size,
-                source: Source::Files(handles, workers),
+                source,
             },
-            remarks,
+            warnings,
         ))
     }
 
     /// The rows of a table. `labels`, if given, names them in place of its own column.
-    pub fn of_table(table: FeatureTable, labels: Option<&LabelIndex>) -> (Self, Remarks) {
-        let mut roster = Roster::new(labels);
-        (0..table.ids.len()).for_each(|row| roster.add_row(&table, row));
-        let (members, families, remarks) = roster.finish();
+    pub fn of_table(table: FeatureTable, labels: Option<&LabelIndex>) -> (Self, Warnings) {
+        let mut builder = CorpusBuilder::new(labels);
+        (0..table.ids.len()).for_each(|row| builder.add_row(&table, row));
+        let (members, families, warnings) = builder.finish();
         (
             Self {
                 members,
@@ -116,12 +145,12 @@ impl Corpus {
                 sketch_size: 0,
                 source: Source::Table(table),
             },
-            remarks,
+            warnings,
         )
     }
 
     /// The samples, in the order given. Subsets are places in this list.
-    pub fn members(&self) -> &[Member] {
+    pub fn members(&self) -> &[CorpusSample] {
         &self.members
     }
 
@@ -132,7 +161,7 @@ impl Corpus {
 
     /// The members that can be learned from: they have a family, and are not empty.
     pub fn labelled(&self) -> Vec<usize> {
-        let usable = |(_, member): &(usize, &Member)| {
+        let usable = |(_, member): &(usize, &CorpusSample)| {
             member.family.is_some() && member.views().next().is_some()
         };
         self.members
@@ -145,7 +174,7 @@ impl Corpus {
 
     /// The views that any member has.
     pub fn views(&self) -> Vec<View> {
-        let all = View::OF_FILES.into_iter().chain([View::Table]);
+        let all = View::ALL.iter().copied();
         all.filter(|&view| self.members.iter().any(|member| member.has(view)))
             .collect()
     }
@@ -177,10 +206,27 @@ impl Corpus {
             Some(Task {
                 id: member.id,
                 handle: self.handle(place)?.clone(),
-                class: member.family.unwrap_or_default(),
+                class: member.family.unwrap_or_default().0,
             })
         };
         subset.iter().filter_map(task).collect()
+    }
+
+    /// What each member shares with the samples of an index. They all have its view.
+    pub(crate) fn shared(
+        &self,
+        index: &Arc<ContentIndex>,
+        benign: Option<FamilyId>,
+        subset: &[usize],
+        progress: &Progress,
+    ) -> Result<Vec<Shared>, Error> {
+        let Source::Files(_, workers) = &self.source else {
+            return Ok(Vec::new());
+        };
+        let (pass, tasks) = (Pass(Job::Shared(index.clone(), benign)), self.tasks(subset));
+        let shared = workers.run(&pass, &tasks, &progress.muted())?.shared;
+        let of = |task: &Task| shared.get(&task.id).cloned().unwrap_or_default();
+        Ok(tasks.iter().map(of).collect())
     }
 
     /// Hands over the row of each member, in the subset's order. They all have the features' view.

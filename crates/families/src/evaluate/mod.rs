@@ -3,8 +3,9 @@
 //! - `subjects`: the labelled samples, of one corpus or of two
 //! - `rounds`: who is trained on and who is tested, round by round
 //! - `trial`: choosing features, fitting and judging, on one round's training samples alone
-//! - `score`, `unseen` and `suspects`: what the verdicts show
+//! - `score`, `names`, `unseen` and `suspects`: what the verdicts show
 
+mod names;
 mod plan;
 mod result;
 mod rounds;
@@ -18,31 +19,32 @@ use malcast_progress::Progress;
 
 pub use plan::{FeatureSet, Plan, Split};
 pub use result::{
-    Confusion, Evaluation, FamilyScore, Score, SplitMethod, SplitSummary, Unseen, UnseenFamily,
+    Confusion, Evaluation, FamilyScore, MonthScore, Score, SplitMethod, SplitSummary, Unseen,
+    UnseenFamily,
 };
 use rounds::Schedule;
 use subjects::Subjects;
 use trial::Trial;
 
 pub use crate::Suspect;
-pub use crate::ties::NEAR_COPIES;
-use crate::{Corpus, Error, Remarks};
+pub use crate::leakage::NEAR_COPIES;
+use crate::{Corpus, Error, Warnings};
 
 /// Trains and tests each of the plan's learners on each of its feature sets.
 pub fn evaluate(
     corpus: &Corpus,
     plan: &Plan<'_>,
     progress: &Progress,
-) -> Result<(Evaluation, Remarks), Error> {
-    let mut remarks = Remarks::default();
-    let subjects = Subjects::new(corpus, plan.split.test_set(), &mut remarks);
-    progress.stage("Finding near-copies", 0);
-    let ties = subjects.ties(plan.near_copies);
-    remarks.count(
-        "families that are nearly all near-copies, so that only their closest are kept together and their figures say little of new variants",
-        ties.loosened.iter().map(|&family| subjects.families[family]),
+) -> Result<(Evaluation, Warnings), Error> {
+    let mut warnings = Warnings::default();
+    let subjects = Subjects::new(corpus, plan.split.test_set(), &mut warnings);
+    progress.stage("Finding near-duplicates", 0);
+    let leakage = subjects.leakage(plan.near_copies);
+    warnings.count(
+        "families that are nearly all near-duplicates, so that only their closest are kept together and their figures say little of new variants",
+        leakage.stricter_families.iter().map(|&family| subjects.families[family]),
     );
-    let schedule = Schedule::new(&subjects, &ties, plan, &mut remarks)?;
+    let schedule = Schedule::new(&subjects, &leakage, plan, &mut warnings)?;
 
     let steps = plan.features.len() * schedule.rounds.len() * (1 + plan.learners.len());
     progress.stage("Training and testing", steps as u64);
@@ -56,18 +58,18 @@ pub fn evaluate(
             tried => tried?,
         };
         for mut trial in tried {
-            results.push(score::of(&mut trial, set, &subjects, &ties, &schedule));
+            results.push(score::of(&mut trial, set, &subjects, &leakage, &schedule));
             trials.push(trial);
         }
     }
-    remarks.count(
+    warnings.count(
         "feature sets that these samples do not give",
         lacking.iter().map(|(name, _)| name),
     );
-    let merit = |place: &usize| {
+    let merit = |index: &usize| {
         (
-            results[*place].samples,
-            std::cmp::Reverse(results[*place].errors),
+            results[*index].samples,
+            std::cmp::Reverse(results[*index].errors),
         )
     };
     let best = (0..results.len()).rev().max_by_key(merit);
@@ -84,6 +86,6 @@ pub fn evaluate(
             best,
             suspects,
         },
-        remarks,
+        warnings,
     ))
 }

@@ -12,7 +12,7 @@ pub struct Plan<'a> {
     pub features: Vec<FeatureSet>,
     pub learners: Vec<Learner>,
     pub split: Split<'a>,
-    /// Samples whose grams overlap by this much (their Jaccard index) are near-copies. From 1 on,
+    /// Samples whose grams overlap by this much (their Jaccard index) are near-duplicates. From 1 on,
     /// none are.
     pub near_copies: f32,
     /// Whether to run further rounds, each of which hides some families from training.

@@ -13,7 +13,7 @@ pub struct Evaluation {
     pub split: SplitSummary,
     /// One for each feature set and learner, in the order in which they were asked for.
     pub results: Vec<Score>,
-    /// The place in `results` of the most accurate, of those that judged the most samples.
+    /// The index in `results` of the most accurate, of those that judged the most samples.
     pub best: usize,
     /// Samples that the best result puts firmly in another family, the clearest case first.
     pub suspects: Vec<Suspect>,
@@ -44,13 +44,13 @@ pub struct SplitSummary {
     pub tested: usize,
     /// Samples that repeat another's content.
     pub identical: usize,
-    /// Further samples that a `group` ties to another.
+    /// Further samples that a `group` joins to another.
     pub grouped: usize,
     /// Further samples that are nearly the same as another.
     pub near_copies: usize,
-    /// The sets of samples that those ties leave: `samples` less the three counts.
+    /// The sets of samples that this grouping leaves: `samples` less the three counts.
     pub independent: usize,
-    /// Those of the tested samples that are tied to a training sample. Folds have none.
+    /// Those of the tested samples that are grouped with a training sample. Folds have none.
     pub repeats: usize,
     /// Held-out samples of a family that their training part lacks. They are not in `tested`.
     pub of_new_families: usize,
@@ -68,9 +68,9 @@ pub struct Score {
     pub samples: usize,
     pub errors: usize,
     pub accuracy: f64,
-    /// A 95% interval, which counts samples that are tied together as less than independent.
+    /// A 95% interval, which counts samples that are grouped together as less than independent.
     pub accuracy_interval: (f64, f64),
-    /// The accuracy on the samples that are tied to no training sample, if any others are.
+    /// The accuracy on the samples that are grouped with no training sample, if any others are.
     pub accuracy_without_repeats: Option<f64>,
     pub error_rate: f64,
     pub macro_f1: f64,
@@ -89,8 +89,27 @@ pub struct Score {
     pub confusion: Vec<Confusion>,
     /// Ten equal bins of the guess's probability, less the empty ones.
     pub calibration: Vec<CalibrationBin>,
-    /// How it treats families that it was not taught, if any were tested.
+    /// How it treats families that training lacked, if any were tested.
     pub unseen: Option<Unseen>,
+    /// The share of the verdicts other than `unknown` that is wrong. This and the next two count
+    /// the test samples of families that training lacked too.
+    pub wrong_names: Option<f64>,
+    /// The share named against the share of those that is wrong, as the margin for a name falls.
+    pub risk_coverage: Vec<(f64, f64)>,
+    /// The test samples that have dates, month by month.
+    pub months: Vec<MonthScore>,
+}
+
+/// The test samples that were first seen in one month.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct MonthScore {
+    /// Such as `2024-03`.
+    pub month: String,
+    pub samples: usize,
+    pub accuracy: f64,
+    /// The share whose verdict is not `unknown`.
+    pub named: f64,
+    pub wrong_names: Option<f64>,
 }
 
 /// One family against the rest.
@@ -114,24 +133,24 @@ pub struct Confusion {
     pub samples: usize,
 }
 
-/// How well novelty and the verdict tell families that were not taught from those that were.
+/// How well novelty and the verdict tell families that training lacked from the others.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Unseen {
-    /// Test samples of families that were not taught.
+    /// Test samples of families that training lacked.
     pub samples: usize,
-    /// The chance that one of them has a higher novelty than a sample of a taught family, judged
+    /// The chance that one of them has a higher novelty than a sample of a known family, judged
     /// by the same model: the mean over the models.
     pub auroc: f64,
     /// The share of them whose verdict is `unknown`.
     pub caught: f64,
-    /// The share of the taught families' test samples that the same models call `unknown`.
+    /// The share of the known families' test samples that the same models call `unknown`.
     pub refused: f64,
     /// Refused against caught as the threshold moves, over all models together.
     pub roc: Roc,
     pub families: Vec<UnseenFamily>,
 }
 
-/// One family that was not taught.
+/// One family that training lacked.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct UnseenFamily {
     pub family: String,

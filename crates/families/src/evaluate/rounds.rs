@@ -7,8 +7,8 @@ use malcast_learn::stratified_folds;
 
 use super::subjects::Subjects;
 use super::{Plan, Split, SplitMethod, SplitSummary};
-use crate::ties::Ties;
-use crate::{BENIGN, Error, Remarks};
+use crate::leakage::LeakageGroups;
+use crate::{BENIGN, Error, Warnings};
 
 /// A split in time tests one in so many samples, unless it is given a date.
 const NEWEST: usize = 5;
@@ -26,7 +26,7 @@ pub(super) struct Round {
 /// All rounds of an evaluation.
 pub(super) struct Schedule {
     pub(super) rounds: Vec<Round>,
-    /// For each subject, whether it is tested by a model that has seen a sample tied to it.
+    /// For each subject, whether it is tested by a model that has seen a sample grouped with it.
     pub(super) is_repeat: Vec<bool>,
     pub(super) summary: SplitSummary,
 }
@@ -46,7 +46,7 @@ impl Round {
         }
     }
 
-    fn taught(&self, subjects: &Subjects<'_>) -> BTreeSet<usize> {
+    fn trained(&self, subjects: &Subjects<'_>) -> BTreeSet<usize> {
         self.train
             .iter()
             .map(|&subject| subjects.label(subject))
@@ -57,18 +57,18 @@ impl Round {
 impl Schedule {
     pub(super) fn new(
         subjects: &Subjects<'_>,
-        ties: &Ties,
+        leakage: &LeakageGroups,
         plan: &Plan<'_>,
-        remarks: &mut Remarks,
+        warnings: &mut Warnings,
     ) -> Result<Self, Error> {
         let (method, rounds, cutoff) = match plan.split {
             Split::Folds(count) => (
                 SplitMethod::Folds,
-                folds(subjects, ties, count, plan.seed),
+                folds(subjects, leakage, count, plan.seed),
                 None,
             ),
             Split::Time(cutoff) => {
-                let (round, cutoff) = in_time(subjects, ties, cutoff, remarks)?;
+                let (round, cutoff) = in_time(subjects, leakage, cutoff, warnings)?;
                 (SplitMethod::Time, vec![round], Some(cutoff))
             }
             Split::TestSet(_) => (
@@ -85,10 +85,10 @@ impl Schedule {
             samples: subjects.len(),
             families: subjects.labels.iter().collect::<BTreeSet<_>>().len(),
             tested: 0,
-            identical: ties.identical,
-            near_copies: ties.near_copies,
-            grouped: ties.grouped,
-            independent: ties.independent,
+            identical: leakage.identical,
+            near_copies: leakage.near_copies,
+            grouped: leakage.grouped,
+            independent: leakage.independent,
             repeats: 0,
             of_new_families: 0,
             cutoff,
@@ -100,8 +100,8 @@ impl Schedule {
         };
         schedule
             .rounds
-            .retain(|round| round.taught(subjects).len() > 1);
-        schedule.count_tests(subjects, ties, remarks);
+            .retain(|round| round.trained(subjects).len() > 1);
+        schedule.count_tests(subjects, leakage, warnings);
         if schedule.summary.tested == 0 {
             return Err(nothing_to_test(&schedule.summary));
         }
@@ -111,18 +111,23 @@ impl Schedule {
         Ok(schedule)
     }
 
-    fn count_tests(&mut self, subjects: &Subjects<'_>, ties: &Ties, remarks: &mut Remarks) {
+    fn count_tests(
+        &mut self,
+        subjects: &Subjects<'_>,
+        leakage: &LeakageGroups,
+        warnings: &mut Warnings,
+    ) {
         let mut new_families = BTreeSet::new();
         for round in &self.rounds {
-            let taught = round.taught(subjects);
-            let mut is_seen = vec![false; ties.independent];
+            let trained = round.trained(subjects);
+            let mut is_seen = vec![false; leakage.independent];
             round
                 .train
                 .iter()
-                .for_each(|&subject| is_seen[ties.sets[subject] as usize] = true);
+                .for_each(|&subject| is_seen[leakage.sets[subject] as usize] = true);
             for &subject in &round.test {
-                if taught.contains(&subjects.label(subject)) {
-                    self.is_repeat[subject] = is_seen[ties.sets[subject] as usize];
+                if trained.contains(&subjects.label(subject)) {
+                    self.is_repeat[subject] = is_seen[leakage.sets[subject] as usize];
                     self.summary.tested += 1;
                     self.summary.repeats += usize::from(self.is_repeat[subject]);
                 } else {
@@ -131,7 +136,7 @@ impl Schedule {
                 }
             }
         }
-        remarks.count("families that are left out of the accuracy, since training had no sample of them when they were tested", new_families);
+        warnings.count("families that are left out of the accuracy, since training had no sample of them when they were tested", new_families);
     }
 
     /// Under folds, all samples of a hidden family are tested, for it may have none in one fold.
@@ -139,7 +144,7 @@ impl Schedule {
         let mut families: BTreeSet<usize> = self
             .rounds
             .iter()
-            .flat_map(|round| round.taught(subjects))
+            .flat_map(|round| round.trained(subjects))
             .collect();
         families.retain(|&family| subjects.families[family] != BENIGN);
         let (mut hiding, turns) = (Vec::new(), HIDING_ROUNDS.min(families.len()));
@@ -156,18 +161,18 @@ impl Schedule {
                 ..Round::new(subjects, is_tested)
             });
         }
-        hiding.retain(|round| round.taught(subjects).len() > 1);
+        hiding.retain(|round| round.trained(subjects).len() > 1);
         if hiding.is_empty() {
-            return Err(Error::Evaluation("--unseen needs three families or more, so that two are left to learn when one is hidden".to_owned()));
+            return Err(Error::Evaluation("a test of unseen families needs three families or more, so that two are left to learn when one is hidden".to_owned()));
         }
         self.rounds.extend(hiding);
         Ok(())
     }
 }
 
-fn folds(subjects: &Subjects<'_>, ties: &Ties, count: usize, seed: u64) -> Vec<Round> {
-    let count = count.min(ties.independent).max(1);
-    let folds = stratified_folds(&subjects.labels, Some(&ties.sets), count, seed);
+fn folds(subjects: &Subjects<'_>, leakage: &LeakageGroups, count: usize, seed: u64) -> Vec<Round> {
+    let count = count.min(leakage.independent).max(1);
+    let folds = stratified_folds(&subjects.labels, Some(&leakage.sets), count, seed);
     (0..count)
         .map(|fold| Round::new(subjects, |subject| Some(folds[subject] == fold)))
         .collect()
@@ -176,12 +181,12 @@ fn folds(subjects: &Subjects<'_>, ties: &Ties, count: usize, seed: u64) -> Vec<R
 /// A sample was first seen when its earliest identical copy was.
 fn in_time(
     subjects: &Subjects<'_>,
-    ties: &Ties,
+    leakage: &LeakageGroups,
     cutoff: Option<Timestamp>,
-    remarks: &mut Remarks,
+    warnings: &mut Warnings,
 ) -> Result<(Round, Timestamp), Error> {
     let mut earliest = vec![None; subjects.len()];
-    for (subject, &content) in ties.contents.iter().enumerate() {
+    for (subject, &content) in leakage.contents.iter().enumerate() {
         let known = &mut earliest[content as usize];
         *known = known
             .iter()
@@ -189,27 +194,27 @@ fn in_time(
             .chain(subjects.member(subject).first_seen)
             .min();
     }
-    let seen = |subject: usize| earliest[ties.contents[subject] as usize];
+    let seen = |subject: usize| earliest[leakage.contents[subject] as usize];
     let mut dates: Vec<Timestamp> = (0..subjects.len()).filter_map(seen).collect();
     dates.sort_unstable();
     let (Some(&first), Some(&last)) = (dates.first(), dates.last()) else {
         return Err(Error::Evaluation(
-            "--split time needs dates; add a column `first_seen` to the labels or to the table"
+            "a split in time needs dates; add a column `first_seen` to the labels or to the table"
                 .to_owned(),
         ));
     };
-    let mut steps = (1..dates.len()).filter(|&place| dates[place - 1] < dates[place]);
+    let mut steps = (1..dates.len()).filter(|&index| dates[index - 1] < dates[index]);
     let start = match cutoff {
-        Some(cutoff) => steps.find(|&place| dates[place - 1] < cutoff && cutoff <= dates[place]),
-        None => steps.min_by_key(|&place| (dates.len() - place).abs_diff(dates.len() / NEWEST)),
+        Some(cutoff) => steps.find(|&index| dates[index - 1] < cutoff && cutoff <= dates[index]),
+        None => steps.min_by_key(|&index| (dates.len() - index).abs_diff(dates.len() / NEWEST)),
     };
-    let start = start.map(|place| dates[place]).ok_or_else(|| {
+    let start = start.map(|index| dates[index]).ok_or_else(|| {
         let [first, last] = [first, last].map(|date| date.strftime("%F"));
         Error::Evaluation(format!("a split in time needs samples on both sides of its cutoff, and these were first seen from {first} to {last}"))
     })?;
     let undated = (0..subjects.len()).filter(|&subject| seen(subject).is_none());
-    remarks.count(
-        "samples left out for want of a date",
+    warnings.count(
+        "samples left out because they have no date",
         undated.map(|subject| &subjects.member(subject).name),
     );
     Ok((
@@ -225,7 +230,7 @@ fn nothing_to_test(summary: &SplitSummary) -> Error {
             "a family needs two samples that are neither identical nor of one group"
         }
         SplitMethod::Time => {
-            "the older samples need two families, and the newer ones one of those; choose another --cutoff"
+            "the older samples need two families, and the newer ones one of those; choose another cutoff"
         }
         SplitMethod::TestSet => {
             "the training samples need two families, and the test set one of those, under the same name"

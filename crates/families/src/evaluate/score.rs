@@ -6,29 +6,29 @@ use malcast_learn::{ClassMetrics, Metrics, wilson_interval};
 
 use super::rounds::Schedule;
 use super::subjects::Subjects;
-use super::trial::{Answer, Trial, share};
-use super::{Confusion, FamilyScore, FeatureSet, Score, unseen};
-use crate::ties::Ties;
+use super::trial::{Prediction, Trial, share};
+use super::{Confusion, FamilyScore, FeatureSet, Score, names, unseen};
+use crate::leakage::LeakageGroups;
 
 /// Scores a trial, and frees its probabilities.
 pub(super) fn of(
     trial: &mut Trial,
     set: &FeatureSet,
     subjects: &Subjects<'_>,
-    ties: &Ties,
+    leakage: &LeakageGroups,
     schedule: &Schedule,
 ) -> Score {
     let labels: Vec<u32> = trial
-        .answers
+        .predictions
         .iter()
-        .map(|answer| subjects.labels[answer.subject])
+        .map(|prediction| subjects.labels[prediction.subject])
         .collect();
     let metrics = Metrics::new(
         &labels,
         &std::mem::take(&mut trial.probabilities),
         subjects.families.len(),
     );
-    let is_right = |answer: &Answer| answer.guess == subjects.label(answer.subject);
+    let is_right = |prediction: &Prediction| prediction.guess == subjects.label(prediction.subject);
     let weighted = |figure: fn(&ClassMetrics) -> f64| {
         metrics
             .classes
@@ -38,13 +38,14 @@ pub(super) fn of(
             / metrics.rows as f64
     };
     let fresh = trial
-        .answers
+        .predictions
         .iter()
-        .filter(|answer| !schedule.is_repeat[answer.subject]);
+        .filter(|prediction| !schedule.is_repeat[prediction.subject]);
     let refusable = trial
-        .answers
+        .predictions
         .iter()
-        .filter(|answer| answer.is_refused.is_some());
+        .filter(|prediction| prediction.is_refused.is_some());
+    let tested = || trial.predictions.iter().chain(&trial.of_new_families);
     Score {
         learner: trial.learner,
         features: set.name.clone(),
@@ -53,9 +54,9 @@ pub(super) fn of(
         accuracy: metrics.accuracy,
         accuracy_interval: interval(
             trial
-                .answers
+                .predictions
                 .iter()
-                .map(|answer| (ties.sets[answer.subject], is_right(answer))),
+                .map(|prediction| (leakage.sets[prediction.subject], is_right(prediction))),
         ),
         accuracy_without_repeats: share(fresh, is_right).filter(|_| schedule.summary.repeats > 0),
         error_rate: metrics.errors as f64 / metrics.rows as f64,
@@ -65,11 +66,14 @@ pub(super) fn of(
         auc: metrics.auc,
         log_loss: metrics.log_loss,
         calibration_error: metrics.calibration_error,
-        refused: share(refusable, |answer| answer.is_refused == Some(true)),
+        refused: share(refusable, |prediction| prediction.is_refused == Some(true)),
         families: families(&metrics, subjects),
         confusion: confusion(&metrics, subjects),
-        unseen: unseen::of(&trial.with_strangers, subjects),
+        unseen: unseen::of(&trial.with_unseen, subjects),
         calibration: metrics.calibration,
+        wrong_names: names::wrong_share(tested(), subjects),
+        risk_coverage: names::risk_coverage(tested(), subjects),
+        months: names::by_month(tested(), subjects),
     }
 }
 
@@ -109,7 +113,7 @@ fn confusion(metrics: &Metrics, subjects: &Subjects<'_>) -> Vec<Confusion> {
 
 /// Wilson's interval for the share `p` that is right, from each sample's set and outcome.
 ///
-/// Tied samples tend to be right or wrong together. So `n` of them count as the independent ones
+/// Grouped samples tend to be right or wrong together. So `n` of them count as the independent ones
 /// that would give the same variance: `p (1 - p) n^2 / sum over sets of (right - p * size)^2`.
 /// Where all are right or all wrong, each set counts once.
 fn interval(outcomes: impl Iterator<Item = (u32, bool)>) -> (f64, f64) {

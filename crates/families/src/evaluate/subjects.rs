@@ -1,18 +1,18 @@
 //! The labelled samples under evaluation, a separate test set's among them.
 
 use foldhash::HashMap;
+use malcast_names::family_key;
 use malcast_progress::Progress;
 
-use crate::corpus::family_key;
-use crate::ties::{Subject, Ties};
-use crate::{Corpus, Error, Measured, Member, Remarks, Vectorizer};
+use crate::leakage::{LeakageGroups, Subject};
+use crate::{Corpus, CorpusSample, Error, Measured, Vectorizer, Warnings};
 
-/// The samples that can be trained on or tested. A *subject* is a place in these lists.
+/// The samples that can be trained on or tested. A *subject* is an index in these lists.
 pub(super) struct Subjects<'a> {
     pub(super) corpus: &'a Corpus,
     test_set: Option<&'a Corpus>,
-    /// Each subject's place in its corpus.
-    places: Vec<usize>,
+    /// Each subject's index in its corpus.
+    indexes: Vec<usize>,
     /// The subjects from here on are the test set's.
     pub(super) own: usize,
     /// The corpus's families, and then those that only the test set has.
@@ -25,19 +25,19 @@ impl<'a> Subjects<'a> {
     pub(super) fn new(
         corpus: &'a Corpus,
         test_set: Option<&'a Corpus>,
-        remarks: &mut Remarks,
+        warnings: &mut Warnings,
     ) -> Self {
         let corpora = || [corpus].into_iter().chain(test_set);
         let is_empty =
-            |member: &&Member| member.family.is_some() && member.views().next().is_none();
+            |member: &&CorpusSample| member.family.is_some() && member.views().next().is_none();
         let empty = corpora().flat_map(Corpus::members).filter(is_empty);
-        remarks.count(
+        warnings.count(
             "samples left out because they are empty or lack these features",
             empty.map(|member| &member.name),
         );
 
         let (mut families, mut numbers) = (Vec::new(), HashMap::default());
-        let (mut places, mut labels) = (Vec::new(), Vec::new());
+        let (mut indexes, mut labels) = (Vec::new(), Vec::new());
         for corpus in corpora() {
             let number = |family: &'a String| {
                 *numbers.entry(family_key(family)).or_insert_with(|| {
@@ -50,14 +50,14 @@ impl<'a> Subjects<'a> {
             labels.extend(
                 labelled
                     .iter()
-                    .filter_map(|&place| Some(own[corpus.members()[place].family? as usize])),
+                    .filter_map(|&index| Some(own[corpus.members()[index].family?.index()])),
             );
-            places.extend(labelled);
+            indexes.extend(labelled);
         }
         Self {
             corpus,
             test_set,
-            places,
+            indexes,
             own: corpus.labelled().len(),
             families,
             labels,
@@ -65,34 +65,34 @@ impl<'a> Subjects<'a> {
     }
 
     pub(super) fn len(&self) -> usize {
-        self.places.len()
+        self.indexes.len()
     }
 
-    /// A subject's corpus, and its place there.
+    /// A subject's corpus, and its index there.
     pub(super) fn origin(&self, subject: usize) -> (&'a Corpus, usize) {
         (
             self.test_set
                 .filter(|_| subject >= self.own)
                 .unwrap_or(self.corpus),
-            self.places[subject],
+            self.indexes[subject],
         )
     }
 
-    pub(super) fn member(&self, subject: usize) -> &'a Member {
-        let (corpus, place) = self.origin(subject);
-        &corpus.members()[place]
+    pub(super) fn member(&self, subject: usize) -> &'a CorpusSample {
+        let (corpus, index) = self.origin(subject);
+        &corpus.members()[index]
     }
 
-    pub(super) fn ties(&self, least_overlap: f32) -> Ties {
+    pub(super) fn leakage(&self, least_overlap: f32) -> LeakageGroups {
         let subject = |(subject, &family)| {
-            let (corpus, place) = self.origin(subject);
+            let (corpus, index) = self.origin(subject);
             Subject {
                 corpus,
-                place,
+                index,
                 family,
             }
         };
-        Ties::new(
+        LeakageGroups::new(
             &Vec::from_iter(self.labels.iter().enumerate().map(subject)),
             least_overlap,
         )
@@ -106,11 +106,11 @@ impl<'a> Subjects<'a> {
         self.families[family].to_owned()
     }
 
-    /// The places in their corpus of subjects that are all of the same one.
-    pub(super) fn places(&self, subjects: &[usize]) -> Vec<usize> {
+    /// The indexes in their corpus of subjects that are all of the same one.
+    pub(super) fn indexes(&self, subjects: &[usize]) -> Vec<usize> {
         subjects
             .iter()
-            .map(|&subject| self.places[subject])
+            .map(|&subject| self.indexes[subject])
             .collect()
     }
 
@@ -123,7 +123,7 @@ impl<'a> Subjects<'a> {
     ) -> Result<Vec<Measured>, Error> {
         vectorizer.measure_members(
             self.test_set.unwrap_or(self.corpus),
-            &self.places(subjects),
+            &self.indexes(subjects),
             progress,
         )
     }

@@ -11,32 +11,35 @@ use crate::{Dataset, Error, Judging, Measured, Model, Suspect, UNKNOWN, Verdict}
 
 /// What a model said of a sample that it had not seen.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Answer {
+pub(super) struct Prediction {
     pub(super) subject: usize,
     pub(super) guess: usize,
     pub(super) probability: f32,
     pub(super) novelty: f32,
+    pub(super) margin: f32,
     /// Whether the verdict is `unknown`; none from a model that never says so.
     pub(super) is_refused: Option<bool>,
     /// Whether the model knows the sample's family.
-    pub(super) is_taught: bool,
+    pub(super) is_trained: bool,
 }
 
 /// All that one learner said on one feature set.
 pub(super) struct Trial {
     pub(super) learner: Learner,
-    /// On the samples of taught families, in the rounds that hide none.
-    pub(super) answers: Vec<Answer>,
+    /// On the samples of known families, in the rounds that hide none.
+    pub(super) predictions: Vec<Prediction>,
     /// For each of those, every family's probability.
     pub(super) probabilities: Vec<Vec<f32>>,
-    /// All answers of each round that counts for the unseen figures.
-    pub(super) with_strangers: Vec<Vec<Answer>>,
+    /// On the samples of families that training lacked, in those same rounds.
+    pub(super) of_new_families: Vec<Prediction>,
+    /// All predictions of each round that counts for the unseen figures.
+    pub(super) with_unseen: Vec<Vec<Prediction>>,
     /// What the model thinks of its own training samples, where those are never tested.
     pub(super) own_suspects: Vec<Suspect>,
 }
 
 /// One round's features.
-struct Exam<'a> {
+struct RoundFeatures<'a> {
     subjects: &'a Subjects<'a>,
     round: &'a Round,
     dataset: Dataset,
@@ -57,24 +60,24 @@ impl Trial {
         let mut trials: Vec<Self> = plan.learners.iter().copied().map(Self::new).collect();
         let mut lack = None;
         for round in &schedule.rounds {
-            let exam = match Exam::new(subjects, round, set, &progress.muted()) {
+            let features = match RoundFeatures::new(subjects, round, set, &progress.muted()) {
                 Err(problem @ Error::NoFeatures { .. }) => {
                     lack = Some(problem);
                     progress.advance(1 + trials.len() as u64)?;
                     continue;
                 }
-                exam => exam?,
+                features => features?,
             };
             progress.advance(1)?;
             trials
                 .par_iter_mut()
                 .with_max_len(1)
                 .try_for_each(|trial| {
-                    trial.sit(&exam, plan, &progress.muted())?;
+                    trial.run_round(&features, plan, &progress.muted())?;
                     Ok::<_, Error>(progress.advance(1)?)
                 })?;
         }
-        if trials.iter().any(|trial| trial.answers.is_empty()) {
+        if trials.iter().any(|trial| trial.predictions.is_empty()) {
             let unshared = || {
                 Error::Evaluation(format!(
                     "no test sample of a known family gives the features {}",
@@ -89,55 +92,73 @@ impl Trial {
     fn new(learner: Learner) -> Self {
         Self {
             learner,
-            answers: Vec::new(),
+            predictions: Vec::new(),
             probabilities: Vec::new(),
-            with_strangers: Vec::new(),
+            of_new_families: Vec::new(),
+            with_unseen: Vec::new(),
             own_suspects: Vec::new(),
         }
     }
 
-    fn sit(&mut self, exam: &Exam<'_>, plan: &Plan<'_>, progress: &Progress) -> Result<(), Error> {
-        let is_hiding = exam.round.is_hiding;
+    fn run_round(
+        &mut self,
+        features: &RoundFeatures<'_>,
+        plan: &Plan<'_>,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        let is_hiding = features.round.is_hiding;
         let fit = if is_hiding || plan.refusal.is_some() {
-            Dataset::fit_with_gauge
+            Dataset::fit_with_novelty
         } else {
             Dataset::fit
         };
-        let model = fit(&exam.dataset, self.learner, plan.seed, progress)?;
+        let model = fit(&features.dataset, self.learner, plan.seed, progress)?;
         let judging = Judging {
             refusal: plan.refusal,
             probabilities: !is_hiding,
             ..Judging::default()
         };
-        let verdicts = exam
+        let verdicts = features
             .measured
-            .par_chunks(model.batch_size(exam.measured.len()))
+            .par_chunks(model.batch_size(features.measured.len()))
             .flat_map_iter(|batch| model.judge(batch, &judging));
-        let tests = exam.round.test.par_iter().zip(verdicts.collect::<Vec<_>>());
-        let judged =
-            tests.filter_map(|(&subject, verdict)| exam.answer(&model, subject, verdict, &judging));
-        let (answers, probabilities): (Vec<Answer>, Vec<Vec<f32>>) = judged.unzip();
+        let tests = features
+            .round
+            .test
+            .par_iter()
+            .zip(verdicts.collect::<Vec<_>>());
+        let judged = tests.filter_map(|(&subject, verdict)| {
+            features.prediction(&model, subject, verdict, &judging)
+        });
+        let (predictions, probabilities): (Vec<Prediction>, Vec<Vec<f32>>) = judged.unzip();
         if !is_hiding {
-            let taught = answers
+            let trained = predictions
                 .iter()
                 .zip(probabilities)
-                .filter(|(answer, _)| answer.is_taught);
-            for (&answer, probabilities) in taught {
-                self.answers.push(answer);
+                .filter(|(prediction, _)| prediction.is_trained);
+            for (&prediction, probabilities) in trained {
+                self.predictions.push(prediction);
                 self.probabilities.push(probabilities);
             }
+            self.of_new_families
+                .extend(predictions.iter().filter(|it| !it.is_trained));
             if !matches!(plan.split, Split::Folds(_)) {
                 self.own_suspects = model.suspects();
             }
         }
-        if is_hiding || !plan.unseen && answers.iter().any(|answer| answer.is_refused.is_some()) {
-            self.with_strangers.push(answers);
+        if is_hiding
+            || !plan.unseen
+                && predictions
+                    .iter()
+                    .any(|prediction| prediction.is_refused.is_some())
+        {
+            self.with_unseen.push(predictions);
         }
         Ok(())
     }
 }
 
-impl<'a> Exam<'a> {
+impl<'a> RoundFeatures<'a> {
     fn new(
         subjects: &'a Subjects<'a>,
         round: &'a Round,
@@ -146,7 +167,7 @@ impl<'a> Exam<'a> {
     ) -> Result<Self, Error> {
         let dataset = Dataset::new(
             subjects.corpus,
-            &subjects.places(&round.train),
+            &subjects.indexes(&round.train),
             &set.recipe,
             progress,
         )?;
@@ -167,14 +188,14 @@ impl<'a> Exam<'a> {
         })
     }
 
-    /// The answer and any probabilities asked for; none for a sample that lacks the features.
-    fn answer(
+    /// The prediction and any probabilities asked for; none for a sample that lacks the features.
+    fn prediction(
         &self,
         model: &Model,
         subject: usize,
         verdict: Verdict,
         judging: &Judging,
-    ) -> Option<(Answer, Vec<f32>)> {
+    ) -> Option<(Prediction, Vec<f32>)> {
         let verdict = Some(verdict).filter(|verdict| !verdict.views.is_empty())?;
         let mut probabilities = vec![
             0.0;
@@ -187,29 +208,30 @@ impl<'a> Exam<'a> {
         for (&family, &probability) in self.families.iter().zip(&verdict.probabilities) {
             probabilities[family] = probability;
         }
-        let answer = Answer {
+        let prediction = Prediction {
             subject,
             guess: self.families[model
                 .families()
                 .partition_point(|family| *family < verdict.guess)],
             probability: verdict.probability,
             novelty: verdict.novelty,
+            margin: verdict.margin.unwrap_or_default(),
             is_refused: verdict.threshold.map(|_| verdict.family == UNKNOWN),
-            is_taught: self
+            is_trained: self
                 .families
                 .binary_search(&self.subjects.label(subject))
                 .is_ok(),
         };
-        Some((answer, probabilities))
+        Some((prediction, probabilities))
     }
 }
 
-/// The share of the answers of which something holds; none if there are none.
+/// The share of the predictions of which something holds; none if there are none.
 pub(super) fn share<'a>(
-    answers: impl IntoIterator<Item = &'a Answer>,
-    holds: impl Fn(&Answer) -> bool,
+    predictions: impl IntoIterator<Item = &'a Prediction>,
+    holds: impl Fn(&Prediction) -> bool,
 ) -> Option<f64> {
-    let count = |(part, all), answer| (part + usize::from(holds(answer)), all + 1);
-    let (part, all): (usize, usize) = answers.into_iter().fold((0, 0), count);
+    let count = |(part, all), prediction| (part + usize::from(holds(prediction)), all + 1);
+    let (part, all): (usize, usize) = predictions.into_iter().fold((0, 0), count);
     (all > 0).then(|| part as f64 / all as f64)
 }

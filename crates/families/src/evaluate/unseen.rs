@@ -1,68 +1,72 @@
-//! How a learner treats the families that it was not taught.
+//! How a learner treats the families that training lacked.
 
 use std::collections::BTreeMap;
 
 use malcast_learn::{Roc, auroc};
 
 use super::subjects::Subjects;
-use super::trial::{Answer, share};
+use super::trial::{Prediction, share};
 use super::{Unseen, UnseenFamily};
 
-/// The figures of the rounds that tested both taught families and others; none if none did.
-pub(super) fn of(rounds: &[Vec<Answer>], subjects: &Subjects<'_>) -> Option<Unseen> {
-    let (mut strangers, mut known, mut areas) = (Vec::new(), Vec::new(), Vec::new());
-    for answers in rounds {
-        let (taught, untaught): (Vec<&Answer>, Vec<&Answer>) =
-            answers.iter().partition(|answer| answer.is_taught);
-        if let Some(area) = auroc(&novelties(&untaught), &novelties(&taught)) {
+/// The figures of the rounds that tested both known families and others; none if none did.
+pub(super) fn of(rounds: &[Vec<Prediction>], subjects: &Subjects<'_>) -> Option<Unseen> {
+    let (mut unseen, mut known, mut areas) = (Vec::new(), Vec::new(), Vec::new());
+    for predictions in rounds {
+        let (trained, untrained): (Vec<&Prediction>, Vec<&Prediction>) = predictions
+            .iter()
+            .partition(|prediction| prediction.is_trained);
+        if let Some(area) = auroc(&novelties(&untrained), &novelties(&trained)) {
             areas.push(area);
-            strangers.extend(untaught);
-            known.extend(taught);
+            unseen.extend(untrained);
+            known.extend(trained);
         }
     }
-    let roc = Roc::new(&novelties(&strangers), &novelties(&known))?;
-    let mut by_family = BTreeMap::<usize, Vec<&Answer>>::new();
-    strangers.iter().for_each(|&answer| {
+    let roc = Roc::new(&novelties(&unseen), &novelties(&known))?;
+    let mut by_family = BTreeMap::<usize, Vec<&Prediction>>::new();
+    unseen.iter().for_each(|&prediction| {
         by_family
-            .entry(subjects.label(answer.subject))
+            .entry(subjects.label(prediction.subject))
             .or_default()
-            .push(answer)
+            .push(prediction)
     });
-    let describe = |(family, answers): (usize, Vec<&Answer>)| UnseenFamily {
+    let describe = |(family, predictions): (usize, Vec<&Prediction>)| UnseenFamily {
         family: subjects.family_name(family),
-        samples: answers.len(),
-        caught: refused(&answers),
-        mistaken_for: usual_verdict(&answers).map(|family| subjects.family_name(family)),
+        samples: predictions.len(),
+        caught: refused(&predictions),
+        mistaken_for: usual_verdict(&predictions).map(|family| subjects.family_name(family)),
     };
     Some(Unseen {
-        samples: strangers.len(),
+        samples: unseen.len(),
         auroc: areas.iter().sum::<f64>() / areas.len() as f64,
-        caught: refused(&strangers),
+        caught: refused(&unseen),
         refused: refused(&known),
         roc,
         families: by_family.into_iter().map(describe).collect(),
     })
 }
 
-fn novelties(answers: &[&Answer]) -> Vec<f32> {
-    answers.iter().map(|answer| answer.novelty).collect()
+fn novelties(predictions: &[&Prediction]) -> Vec<f32> {
+    predictions
+        .iter()
+        .map(|prediction| prediction.novelty)
+        .collect()
 }
 
-fn refused(answers: &[&Answer]) -> f64 {
-    share(answers.iter().copied(), |answer| {
-        answer.is_refused == Some(true)
+fn refused(predictions: &[&Prediction]) -> f64 {
+    share(predictions.iter().copied(), |prediction| {
+        prediction.is_refused == Some(true)
     })
     .unwrap_or_default()
 }
 
-/// The family that most of the answers that name one give.
-fn usual_verdict(answers: &[&Answer]) -> Option<usize> {
+/// The family that most of the predictions that name one give.
+fn usual_verdict(predictions: &[&Prediction]) -> Option<usize> {
     let mut counts = BTreeMap::<usize, usize>::new();
-    for answer in answers
+    for prediction in predictions
         .iter()
-        .filter(|answer| answer.is_refused != Some(true))
+        .filter(|prediction| prediction.is_refused != Some(true))
     {
-        *counts.entry(answer.guess).or_default() += 1;
+        *counts.entry(prediction.guess).or_default() += 1;
     }
     counts
         .into_iter()

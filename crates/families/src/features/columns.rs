@@ -1,14 +1,12 @@
 //! A table's own columns as features.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use malcast_learn::Kind;
 use malcast_table::name_letters;
 use serde::{Deserialize, Serialize};
 
 use super::ViewFeatures;
-use super::block::Block;
+use super::group::FeatureGroup;
 use crate::tables::{FeatureColumn, FeatureTable};
 use crate::{Error, View};
 
@@ -42,11 +40,7 @@ impl ViewFeatures {
             )
         };
         let columns = Columns(table.columns.iter().map(describe).collect());
-        Self {
-            view: View::Table,
-            vocabulary: Arc::default(),
-            blocks: vec![Block::Columns(columns)],
-        }
+        Self::new(View::Table, vec![FeatureGroup::Columns(columns)])
     }
 }
 

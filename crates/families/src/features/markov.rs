@@ -3,7 +3,7 @@
 //! With `c` the counts of transitions, `P(b | a) = (c_family(a, b) + PRIOR * P_all(b | a)) /
 //! (c_family(a) + PRIOR)`. A sample's content puts it in one of a few parts, and it is scored, in
 //! training and later alike, by chains that were counted on the other parts. So neither its own
-//! transitions nor those of a copy ever vouch for it.
+//! transitions nor those of a duplicate leak into its score.
 
 use std::collections::BTreeMap;
 
@@ -36,7 +36,7 @@ impl Transitions {
             *count += 1;
             from = to;
         }
-        // The root, so that one long loop does not speak for a whole sample or family.
+        // The root, so that one long loop does not dominate a whole sample or family.
         let weighted = |(from, to)| {
             (
                 from * STATES + to,
@@ -101,15 +101,15 @@ impl TransitionCounts {
 
 /// The chains of some families.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Chains {
+pub(crate) struct MarkovChains {
     /// The families' names.
     pub(crate) families: Vec<String>,
     /// `-ln P * STEPS`, by part, family and transition.
     #[serde(with = "serde_bytes")]
-    costs: Vec<u8>,
+    pub(super) costs: Vec<u8>,
 }
 
-impl Chains {
+impl MarkovChains {
     /// The chains of these families, each given by its number in `counts` and its name.
     pub(crate) fn new(counts: &TransitionCounts, families: Vec<(u32, String)>) -> Self {
         let mut costs = Vec::new();
@@ -191,14 +191,14 @@ mod tests {
         tokens.repeat(rounds * rounds)
     }
 
-    fn chains(extra: &[Vec<u32>]) -> Chains {
+    fn chains(extra: &[Vec<u32>]) -> MarkovChains {
         let mut counts = TransitionCounts::default();
         for rounds in 5..25 {
             counts.add(0, &cycle(&[0, 1, 2], rounds));
             counts.add(1, &cycle(&[2, 1, 0], rounds));
         }
         extra.iter().for_each(|tokens| counts.add(1, tokens));
-        Chains::new(&counts, vec![(0, "up".into()), (1, "down".into())])
+        MarkovChains::new(&counts, vec![(0, "up".into()), (1, "down".into())])
     }
 
     #[test]

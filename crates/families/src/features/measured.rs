@@ -2,8 +2,9 @@
 
 use malcast_samples::Kind;
 
-use super::Row;
+use super::FeatureVector;
 use crate::Match;
+use crate::content::Shared;
 
 /// A sample as one [`Vectorizer`](crate::Vectorizer) sees it, ready for any model fitted with that.
 #[derive(Debug, Clone, Default)]
@@ -24,19 +25,22 @@ pub struct Measured {
 
 #[derive(Debug, Clone)]
 pub(crate) struct ViewMeasure {
-    pub(crate) row: Row,
+    pub(crate) row: FeatureVector,
     /// The nearest of the view's training samples in each of the nearest families.
     pub(crate) matches: Vec<Match>,
+    /// One for each of the view's indexes of content.
+    pub(crate) shared: Vec<Shared>,
 }
 
 impl ViewMeasure {
     pub(crate) fn of_values(values: Vec<f32>, matches: Vec<Match>) -> Self {
         Self {
-            row: Row {
+            row: FeatureVector {
                 values,
                 offsets: Vec::new(),
             },
             matches,
+            shared: Vec::new(),
         }
     }
 }

@@ -1,26 +1,30 @@
 //! Choosing features, and computing them for training and classifying alike.
 
-mod block;
 mod byte_counts;
 mod columns;
+mod group;
 mod markov;
 mod measured;
 mod patterns;
 mod select;
 mod thinning;
 mod token_counts;
+mod training_sample;
 mod vectorizer;
 mod view_features;
+mod view_vectorizer;
 mod vocabulary;
 
-pub(crate) use block::Row;
 pub(crate) use byte_counts::ByteCounts;
+pub(crate) use group::FeatureVector;
 pub(crate) use markov::TransitionCounts;
 pub use measured::Measured;
 pub(crate) use measured::ViewMeasure;
 pub(crate) use patterns::Occurrences;
 pub(crate) use select::Selector;
-pub(crate) use vectorizer::Lens;
+pub use training_sample::TrainingSample;
+pub(crate) use training_sample::{row_name, sample_name};
 pub use vectorizer::Vectorizer;
 pub(crate) use view_features::ViewFeatures;
+pub(crate) use view_vectorizer::{Sketches, ViewVectorizer, numbered};
 pub(crate) use vocabulary::Vocabulary;

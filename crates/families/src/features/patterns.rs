@@ -9,7 +9,7 @@ const BLOCK: usize = 32;
 pub(crate) struct Occurrences<'a> {
     tokens: &'a [u32],
     first: Vec<usize>,
-    /// One past the last place; 0 for a token that is not there.
+    /// One past the last index; 0 for a token that is not there.
     past_last: Vec<usize>,
 }
 
@@ -17,12 +17,12 @@ impl<'a> Occurrences<'a> {
     /// Only tokens below `alphabet` can be part of a pattern.
     pub(crate) fn new(tokens: &'a [u32], alphabet: usize) -> Self {
         let (mut first, mut past_last) = (vec![NOWHERE; alphabet], vec![0; alphabet]);
-        for (place, &token) in tokens.iter().enumerate() {
+        for (index, &token) in tokens.iter().enumerate() {
             if let Some(last) = past_last.get_mut(token as usize) {
                 if *last == 0 {
-                    first[token as usize] = place;
+                    first[token as usize] = index;
                 }
-                *last = place + 1;
+                *last = index + 1;
             }
         }
         Self {
@@ -51,7 +51,7 @@ impl<'a> Occurrences<'a> {
             .is_some_and(|&past| past > from)
     }
 
-    /// One past the place where the pattern is first complete.
+    /// One past the index where the pattern is first complete.
     fn end(&self, pattern: &[u32]) -> Option<usize> {
         pattern.iter().try_fold(0, |from, &token| {
             let from = self

@@ -7,20 +7,20 @@ use foldhash::HashMap;
 use malcast_grams::{Query, Rank, Ranked, Scope};
 use malcast_progress::Progress;
 
-use super::block::Block;
-use super::markov::Chains;
+use super::group::FeatureGroup;
+use super::markov::MarkovChains;
 use super::thinning::without_overlaps;
 use super::token_counts::{COUNTED_TOKENS, Pairs};
 use super::{ViewFeatures, Vocabulary};
-use crate::passes::{Items, Job};
-use crate::reading::word_key;
-use crate::{Error, Feature, Partial, Pass, Ranking, Recipe, Selection, Task, View, Workers};
+use crate::passes::{Items, Job, Ranking};
+use crate::views::word_key;
+use crate::{Error, Feature, Partial, Pass, Recipe, Selection, Task, View, Workers};
 
 const OVERALL_K: usize = 500;
 /// About how many grams all families have together, and the bounds of one family's share.
 const GRAMS: usize = 1400;
 const GRAMS_PER_FAMILY: (usize, usize) = (8, 150);
-/// A family's list is asked for this many times too long, since near-copies are dropped from it.
+/// A family's list is asked for this many times too long, since overlapping n-grams are dropped from it.
 const SURPLUS: usize = 4;
 /// Only the largest families get features of their own, and with sketches to fall back on, only
 /// those large enough for gain to mean something.
@@ -42,16 +42,16 @@ type Gram = Vec<u64>;
 pub(crate) struct Selector<'a> {
     view: View,
     recipe: &'a Recipe,
-    /// A task's class is its family's place in `marked`; the other families share the next one.
+    /// A task's class is its family's index in `featured`; the other families share the next one.
     tasks: Vec<Task>,
     /// The names of the families that get features of their own, the largest first.
-    marked: Vec<String>,
+    featured: Vec<String>,
     workers: &'a dyn Workers,
     progress: &'a Progress,
 }
 
 impl<'a> Selector<'a> {
-    /// A task's class is a place in `families`.
+    /// A task's class is an index in `families`.
     pub(crate) fn new(
         view: View,
         recipe: &'a Recipe,
@@ -73,21 +73,21 @@ impl<'a> Selector<'a> {
             }
             Selection::PerFamily => (MOST_FAMILIES, 1),
         };
-        let marked: Vec<usize> = sizes
+        let featured: Vec<usize> = sizes
             .iter()
             .take(most)
             .take_while(|&&(_, size)| size >= fewest)
             .map(|&(family, _)| family)
             .collect();
-        let mut classes = vec![marked.len() as u32; families.len()];
-        marked
+        let mut classes = vec![featured.len() as u32; families.len()];
+        featured
             .iter()
             .zip(0..)
             .for_each(|(&family, class)| classes[family] = class);
         tasks
             .iter_mut()
             .for_each(|task| task.class = classes[task.class as usize]);
-        let marked = marked
+        let featured = featured
             .into_iter()
             .map(|family| families[family].clone())
             .collect();
@@ -95,7 +95,7 @@ impl<'a> Selector<'a> {
             view,
             recipe,
             tasks,
-            marked,
+            featured,
             workers,
             progress,
         }
@@ -103,48 +103,48 @@ impl<'a> Selector<'a> {
 
     /// Chooses these features, as far as the view gives them.
     pub(crate) fn select(&self, features: &[Feature]) -> Result<ViewFeatures, Error> {
-        let mut chosen = ViewFeatures {
-            view: self.view,
-            vocabulary: Arc::default(),
-            blocks: Vec::new(),
-        };
-        if self.marked.is_empty() {
+        let mut chosen = ViewFeatures::new(self.view, Vec::new());
+        if self.featured.is_empty() {
             return Ok(chosen);
         }
-        if matches!(self.view, View::Opcodes | View::Calls) {
+        if self.view.extractor().has_tokens() {
             chosen.vocabulary = Arc::new(self.names(MOST_TOKENS)?);
         }
-        for &feature in features
-            .iter()
-            .filter(|feature| feature.views().contains(&self.view))
-        {
-            let blocks = self.blocks(feature, &chosen.vocabulary)?.into_iter();
-            chosen.blocks.extend(
-                blocks.filter(|block| !block.columns(self.view, &chosen.vocabulary).is_empty()),
+        for &feature in features.iter().filter(|feature| feature.is_from(self.view)) {
+            let groups = self.groups(feature, &chosen.vocabulary)?.into_iter();
+            chosen.groups.extend(
+                groups.filter(|group| !group.columns(self.view, &chosen.vocabulary).is_empty()),
             );
         }
         Ok(chosen)
     }
 
-    fn blocks(&self, feature: Feature, vocabulary: &Arc<Vocabulary>) -> Result<Vec<Block>, Error> {
+    fn groups(
+        &self,
+        feature: Feature,
+        vocabulary: &Arc<Vocabulary>,
+    ) -> Result<Vec<FeatureGroup>, Error> {
         let tokens = || Items::Tokens(self.view, vocabulary.clone());
         Ok(match feature {
-            Feature::Bytes => vec![Block::ByteGrams(
+            Feature::Bytes => vec![FeatureGroup::ByteGrams(
                 narrowed(self.grams(Items::Bytes)?, |item| item as u8),
                 OnceLock::new(),
             )],
-            Feature::ByteCounts => vec![Block::ByteCounts],
-            Feature::Strings | Feature::Imports => vec![Block::Words(self.words()?)],
-            Feature::Structure => vec![Block::Structure(self.names(MOST_NUMBERS)?)],
-            Feature::Opcodes | Feature::Calls => vec![Block::TokenGrams(
+            Feature::ByteCounts => vec![FeatureGroup::ByteCounts],
+            Feature::Strings | Feature::Imports => vec![FeatureGroup::Words(self.words()?)],
+            Feature::Structure => vec![FeatureGroup::Structure(self.names(MOST_NUMBERS)?)],
+            Feature::Opcodes | Feature::Calls => vec![FeatureGroup::TokenGrams(
                 narrowed(self.grams(tokens())?, |item| item as u32),
                 OnceLock::new(),
             )],
             Feature::TokenCounts => {
-                vec![Block::TokenCounts, Block::PairCounts(self.pairs(tokens())?)]
+                vec![
+                    FeatureGroup::TokenCounts,
+                    FeatureGroup::PairCounts(self.pairs(tokens())?),
+                ]
             }
-            Feature::Markov => vec![Block::Markov(self.chains(vocabulary)?)],
-            Feature::Patterns => vec![Block::Patterns(self.patterns(vocabulary)?)],
+            Feature::Markov => vec![FeatureGroup::Markov(self.chains(vocabulary)?)],
+            Feature::Patterns => vec![FeatureGroup::Patterns(self.patterns(vocabulary)?)],
             Feature::Sketches => Vec::new(),
         })
     }
@@ -154,12 +154,13 @@ impl<'a> Selector<'a> {
         self.recipe.k.unwrap_or(match self.recipe.selection {
             Selection::Overall => OVERALL_K,
             Selection::PerFamily => {
-                (GRAMS / self.marked.len()).clamp(GRAMS_PER_FAMILY.0, GRAMS_PER_FAMILY.1) / divisor
+                (GRAMS / self.featured.len()).clamp(GRAMS_PER_FAMILY.0, GRAMS_PER_FAMILY.1)
+                    / divisor
             }
         })
     }
 
-    /// One list by gain, or one for each marked family.
+    /// One list by gain, or one for each family with features of its own.
     fn lists(
         &self,
         items: Items,
@@ -185,7 +186,7 @@ impl<'a> Selector<'a> {
             tasks,
             self.progress,
         )?;
-        ranked.retain(|entry| entry.family != Some(self.marked.len() as u32));
+        ranked.retain(|entry| entry.family != Some(self.featured.len() as u32));
         Ok(ranked
             .chunk_by(|one, other| one.family == other.family)
             .map(<[_]>::to_vec)
@@ -255,9 +256,9 @@ impl<'a> Selector<'a> {
         ))
     }
 
-    fn chains(&self, vocabulary: &Arc<Vocabulary>) -> Result<Chains, Error> {
+    fn chains(&self, vocabulary: &Arc<Vocabulary>) -> Result<MarkovChains, Error> {
         let families: Vec<(u32, String)> = (0..)
-            .zip(self.marked.iter().take(MOST_CHAINS).cloned())
+            .zip(self.featured.iter().take(MOST_CHAINS).cloned())
             .collect();
         let tasks: Vec<Task> = self
             .tasks
@@ -274,7 +275,7 @@ impl<'a> Selector<'a> {
             &tasks,
             self.progress,
         )?;
-        Ok(Chains::new(&counted.transitions, families))
+        Ok(MarkovChains::new(&counted.transitions, families))
     }
 
     /// Grows the best patterns a token at a time, and keeps those that gain more than their prefix.
@@ -316,17 +317,17 @@ impl<'a> Selector<'a> {
 
     /// An even share of each class's samples.
     fn spread(&self) -> Vec<Task> {
-        let share = (MINED_SAMPLES / self.marked.len()).max(FEWEST_SAMPLES * 4);
-        let mut sizes = vec![0; self.marked.len() + 1];
+        let share = (MINED_SAMPLES / self.featured.len()).max(FEWEST_SAMPLES * 4);
+        let mut sizes = vec![0; self.featured.len() + 1];
         self.tasks
             .iter()
             .for_each(|task| sizes[task.class as usize] += 1);
-        let mut credit = vec![0; sizes.len()];
+        let mut remainder = vec![0; sizes.len()];
         let is_due = |task: &&Task| {
             let class = task.class as usize;
-            credit[class] += share.min(sizes[class]);
-            let is_due = credit[class] >= sizes[class];
-            credit[class] %= sizes[class];
+            remainder[class] += share.min(sizes[class]);
+            let is_due = remainder[class] >= sizes[class];
+            remainder[class] %= sizes[class];
             is_due
         };
         self.tasks.iter().filter(is_due).cloned().collect()

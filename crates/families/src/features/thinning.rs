@@ -1,9 +1,9 @@
-//! A list of grams without near-copies of one another.
+//! Dropping n-grams that overlap a better one.
 
 use foldhash::HashMap;
 use malcast_grams::Ranked;
 
-use crate::sets::Sets;
+use crate::sets::DisjointSets;
 
 /// The grams of a family's list, best first, that are not just another piece of a better one's
 /// string: one that overlaps it in all but one item, and that about as many samples hold.
@@ -11,7 +11,7 @@ pub(crate) fn without_overlaps<T: std::hash::Hash + Eq>(
     list: &[Ranked<Vec<T>>],
 ) -> impl Iterator<Item = &Ranked<Vec<T>>> {
     let mut by_head = HashMap::<&[T], Vec<usize>>::default();
-    for (place, entry) in list
+    for (index, entry) in list
         .iter()
         .enumerate()
         .filter(|(_, entry)| entry.gram.len() > 2)
@@ -19,19 +19,19 @@ pub(crate) fn without_overlaps<T: std::hash::Hash + Eq>(
         by_head
             .entry(&entry.gram[..entry.gram.len() - 1])
             .or_default()
-            .push(place);
+            .push(index);
     }
     // Pieces of one string form a chain, and each chain ends up led by its best piece.
-    let mut chains = Sets::new(list.len());
-    for (place, entry) in list.iter().enumerate() {
+    let mut chains = DisjointSets::new(list.len());
+    for (index, entry) in list.iter().enumerate() {
         let followers = by_head.get(&entry.gram[1..]).into_iter().flatten();
         for &follower in followers.filter(|&&follower| are_held_alike(entry, &list[follower])) {
-            chains.join(place, follower);
+            chains.join(index, follower);
         }
     }
     list.iter()
         .enumerate()
-        .filter(move |&(place, _)| chains.find(place) == place)
+        .filter(move |&(index, _)| chains.find(index) == index)
         .map(|(_, entry)| entry)
 }
 

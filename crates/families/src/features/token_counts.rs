@@ -42,9 +42,9 @@ pub(super) fn single_names(vocabulary: &Vocabulary) -> Vec<String> {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Pairs {
     pub(super) pairs: Vec<[u32; 2]>,
-    /// For each cell, its pair's place, or the place after the last.
+    /// For each cell, its pair's index, or the index after the last.
     #[serde(skip)]
-    places: OnceLock<Vec<u16>>,
+    indices: OnceLock<Vec<u16>>,
 }
 
 impl Pairs {
@@ -52,23 +52,23 @@ impl Pairs {
         pairs.retain(|pair| pair.iter().all(|&token| (token as usize) < COUNTED_TOKENS));
         Self {
             pairs,
-            places: OnceLock::new(),
+            indices: OnceLock::new(),
         }
     }
 
     pub(super) fn counts(&self, tokens: &[u32]) -> Vec<f32> {
-        let places = self.places.get_or_init(|| {
-            let mut places = vec![self.pairs.len() as u16; (COUNTED_TOKENS + 1).pow(2)];
+        let indices = self.indices.get_or_init(|| {
+            let mut indices = vec![self.pairs.len() as u16; (COUNTED_TOKENS + 1).pow(2)];
             self.pairs
                 .iter()
                 .zip(0..=u16::MAX)
-                .for_each(|(pair, place)| places[cell(pair)] = place);
-            places
+                .for_each(|(pair, index)| indices[cell(pair)] = index);
+            indices
         });
         let mut counts = vec![0u32; self.pairs.len() + 1];
         tokens
             .windows(2)
-            .for_each(|pair| counts[usize::from(places[cell(pair)])] += 1);
+            .for_each(|pair| counts[usize::from(indices[cell(pair)])] += 1);
         counts[..self.pairs.len()]
             .iter()
             .map(|&count| count as f32)

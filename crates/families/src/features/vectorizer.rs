@@ -1,75 +1,27 @@
 //! Samples become rows of the chosen features.
 
-use std::sync::Arc;
-
-use malcast_learn::{Kind, Neighbour};
+use malcast_learn::Kind;
 use malcast_progress::Progress;
 use malcast_samples::{Handle, Wanted};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{Measured, ViewFeatures, ViewMeasure};
+use super::{Measured, TrainingSample, ViewMeasure, ViewVectorizer};
+use crate::file::stored;
 use crate::reading::{Reading, Request};
 use crate::tables::{FeatureTable, Heading};
-use crate::{Corpus, Error, Feature, Match, Selection, Sketch, SketchIndex, View};
+use crate::views::reassign_trace;
+use crate::{BENIGN, Corpus, Error, FamilyId, Feature, Selection, View};
 
-/// So many of the nearest families are told to the learners.
-pub(crate) const NEAREST_FAMILIES: usize = 8;
+/// So many pieces of each kind of exclusive content are kept as evidence.
+const MOST_EVIDENCE: usize = 10;
 
 /// The features chosen on some labelled samples, and the sketches of those samples.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Vectorizer {
     pub(crate) selection: Selection,
     pub(crate) families: Vec<String>,
-    /// The name and family of each training sample.
-    pub(crate) samples: Vec<(String, u32)>,
-    pub(crate) sketch_size: Option<usize>,
-    pub(crate) lenses: Vec<Lens>,
-}
-
-/// What a vectorizer knows of one view.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Lens {
-    pub(crate) features: Arc<ViewFeatures>,
-    /// The places of the training samples that have the view.
-    pub(crate) samples: Vec<u32>,
-    /// The families of those samples, ascending. A *class* is a place in this list.
-    pub(crate) families: Vec<u32>,
-    /// The class of each of those samples.
-    pub(crate) classes: Vec<u32>,
-    pub(crate) index: Option<SketchIndex>,
-}
-
-impl Lens {
-    fn matches(&self, sketch: impl FnOnce() -> Sketch) -> Vec<Match> {
-        let search = |index: &SketchIndex| {
-            index.search(&sketch(), NEAREST_FAMILIES, &|sample| {
-                Some(self.classes[sample])
-            })
-        };
-        self.index.as_ref().map(search).unwrap_or_default()
-    }
-
-    /// Matches as the learners take them.
-    pub(crate) fn neighbours(&self, matches: &[Match]) -> Vec<Neighbour> {
-        matches
-            .iter()
-            .map(|found| Neighbour {
-                class: self.classes[found.sample],
-                similarity: found.similarity,
-            })
-            .collect()
-    }
-
-    /// The matches of a training sample among those of other groups.
-    pub(crate) fn matches_outside_group(&self, sample: usize, groups: &[u32]) -> Vec<Match> {
-        let class_of =
-            |other: usize| (groups[other] != groups[sample]).then(|| self.classes[other]);
-        self.index
-            .as_ref()
-            .map(|index| index.search_around(sample, NEAREST_FAMILIES, &class_of))
-            .unwrap_or_default()
-    }
+    pub(crate) samples: Vec<TrainingSample>,
+    pub(crate) parts: Vec<ViewVectorizer>,
 }
 
 impl Vectorizer {
@@ -78,64 +30,71 @@ impl Vectorizer {
         &self.families
     }
 
+    /// The samples that the features were chosen on.
+    pub fn samples(&self) -> &[TrainingSample] {
+        &self.samples
+    }
+
+    /// How many training samples each family has.
+    pub(crate) fn family_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.families.len()];
+        (self.samples.iter()).for_each(|sample| sizes[sample.family.index()] += 1);
+        sizes
+    }
+
+    pub(crate) fn benign(&self) -> Option<FamilyId> {
+        self.families
+            .binary_search_by(|it| it.as_str().cmp(BENIGN))
+            .ok()
+            .map(FamilyId::new)
+    }
+
     /// The views that it reads.
     pub fn views(&self) -> Vec<View> {
-        self.lenses.iter().map(|lens| lens.features.view).collect()
+        self.parts.iter().map(ViewVectorizer::view).collect()
+    }
+
+    /// Whether it was trained on a table, and so reads rows and no files.
+    pub fn reads_tables(&self) -> bool {
+        let is_table = |part: &ViewVectorizer| part.features.table_columns().is_some();
+        self.parts.iter().any(is_table)
     }
 
     /// The kinds of feature that the training samples gave; a table gives none.
     pub fn features(&self) -> Vec<Feature> {
-        let used = |feature: &Feature| {
-            self.lenses
-                .iter()
-                .any(|lens| lens.features.kinds().contains(feature))
-        };
-        Feature::all()
-            .into_iter()
-            .filter(used)
-            .chain(self.sketch_size.map(|_| Feature::Sketches))
-            .collect()
+        let mut kinds = Vec::from_iter(self.parts.iter().flat_map(ViewVectorizer::kinds));
+        kinds.sort_unstable();
+        kinds.dedup();
+        kinds
     }
 
     /// The columns of all views.
     pub fn headings(&self) -> Vec<Heading> {
-        let columns = self
-            .lenses
-            .iter()
-            .flat_map(|lens| lens.features.named_columns());
-        columns
-            .map(|(name, kind)| Heading {
-                name,
+        let headings = |part: &ViewVectorizer| {
+            let (view, contents) = (part.view(), part.features.contents().into_iter());
+            contents.map(move |(content, kind)| Heading {
+                name: content.heading(view),
                 boolean: kind == Kind::Boolean,
             })
-            .collect()
+        };
+        self.parts.iter().flat_map(headings).collect()
     }
 
     /// Turns measured samples into a value for each heading, NaN in the views that a sample lacks.
     pub fn flattener(&self) -> impl Fn(&Measured) -> Vec<f32> + use<> {
-        let widths: Vec<usize> = self
-            .lenses
-            .iter()
-            .map(|lens| lens.features.columns().len())
-            .collect();
+        let widths = Vec::from_iter(self.parts.iter().map(|it| it.features.columns().len()));
         move |measured| {
-            let values = |(view, &width): (&Option<ViewMeasure>, &usize)| {
-                view.as_ref()
-                    .map_or_else(|| vec![f32::NAN; width], |view| view.row.values.clone())
+            let values = |(view, &width): (&Option<ViewMeasure>, &usize)| match view {
+                Some(view) => view.row.values.clone(),
+                None => vec![f32::NAN; width],
             };
-            measured
-                .views
-                .iter()
-                .zip(&widths)
-                .flat_map(values)
-                .collect()
+            Vec::from_iter(measured.views.iter().zip(&widths).flat_map(values))
         }
     }
 
     /// The same columns, without the search for each sample's nearest, which only models need.
     pub fn without_sketches(mut self) -> Self {
-        self.sketch_size = None;
-        self.lenses.iter_mut().for_each(|lens| lens.index = None);
+        self.parts.iter_mut().for_each(|part| part.sketches = None);
         self
     }
 
@@ -146,80 +105,69 @@ impl Vectorizer {
 
     /// Reads a sample once, for its features, its SHA-256 and whatever else is wanted.
     pub fn measure(&self, handle: &Handle, also: Wanted) -> Result<Measured, Error> {
-        let mut request = Request {
-            wanted: also | Wanted::SHA256,
-            sketch_size: self.sketch_size,
-            ..Request::default()
-        };
-        for lens in &self.lenses {
-            request = request.and(lens.features.request()?);
+        let mut request = Request::loading(also | Wanted::SHA256);
+        for part in &self.parts {
+            let content = part.content.iter().map(|it| it.sampling.request());
+            request = content.fold(request.and(part.features.request()?), |all, it| all.and(it));
+            request.sketch_size =
+                (part.sketches.as_ref().map(|it| it.size)).or(request.sketch_size);
         }
-        if View::Calls.may_be_in(handle) {
-            request.wanted |= Wanted::OPCODES | Wanted::CALLS;
-        }
-        let mut reading = Reading::new(handle, request)?;
-        self.settle_trace(&mut reading);
-        let measure = |lens: &Lens| {
-            let sketch =
-                || reading.sketch(lens.features.view, self.sketch_size.unwrap_or_default());
-            let measured = || {
-                Ok(ViewMeasure {
-                    row: lens.features.row(&reading)?,
-                    matches: lens.matches(sketch),
-                })
-            };
-            reading.has(lens.features.view).then(measured).transpose()
+        let read = |also| Reading::new(handle, request.and(Request::loading(also)));
+        let vocabulary = |view| {
+            let found = self.parts.iter().find(|part| part.view() == view);
+            found.map(|part| &*part.features.vocabulary)
         };
-        let views: Vec<_> = self
-            .lenses
-            .iter()
-            .map(measure)
-            .collect::<Result<_, Error>>()?;
+        let reading = reassign_trace(handle, read, vocabulary)?;
+        let benign = self.benign();
+        let measure = |part: &ViewVectorizer| {
+            if !reading.has(part.view()) {
+                return Ok(None);
+            }
+            Ok(Some(ViewMeasure {
+                row: part.features.row(&reading)?,
+                matches: part.matches(|size| reading.sketch(part.view(), size)),
+                shared: part
+                    .content
+                    .iter()
+                    .map(|it| it.shared(&reading, benign, MOST_EVIDENCE))
+                    .collect(),
+            }))
+        };
+        let views = self.parts.iter().map(measure);
+        let views = views.collect::<Result<Vec<_>, Error>>()?;
         if views.iter().all(Option::is_none) {
             // It is merely empty, unless it is of another kind than the training samples.
             self.require_any(handle, |view| {
-                matches!(view, View::Bytes | View::Headers) || reading.tokens(view).is_some()
+                !view.extractor().has_tokens() || reading.tokens(view).is_some()
             })?;
         }
         let sample = &reading.sample;
-        let packed = (request.wanted & handle.views())
-            .contains(Wanted::STRUCTURE)
-            .then_some(sample.packed);
+        let has_structure = (request.wanted & handle.views()).contains(Wanted::STRUCTURE);
         Ok(Measured {
             name: handle.name().to_owned(),
             sha256: sample.sha256,
             md5: sample.md5,
             sha1: sample.sha1,
             kind: Some(sample.kind),
-            packed,
+            packed: has_structure.then_some(sample.packed),
             views,
         })
     }
 
-    /// Measures the rows of a table by their place, and names the columns that it lacks.
+    /// Measures the rows of a table by their index, and names the columns that it lacks.
     pub fn measure_table<'a>(
         &'a self,
         table: &'a FeatureTable,
     ) -> Result<(impl Fn(usize) -> Measured + Sync + 'a, Vec<String>), Error> {
-        let columns = self
-            .lenses
-            .first()
-            .and_then(|lens| lens.features.table_columns());
-        let matched = columns
-            .ok_or_else(|| self.unshared(&table.name, [View::Table]))?
-            .find_in(table)?;
-        let missing = matched
-            .missing
-            .iter()
-            .map(|&name| name.to_owned())
-            .collect();
+        let columns = self.parts.iter().find_map(|it| it.features.table_columns());
+        let columns = columns.ok_or_else(|| self.unshared(&table.name, [View::Table]))?;
+        let matched = columns.find_in(table)?;
+        let missing = Vec::from_iter(matched.missing.iter().map(|&name| name.to_owned()));
         let measure = move |row: usize| {
-            let values =
-                Some(matched.row(row)).filter(|values| !values.iter().all(|value| value.is_nan()));
-            let views = vec![values.map(|values| ViewMeasure::of_values(values, Vec::new()))];
+            let values = Some(matched.row(row)).filter(|row| !row.iter().all(|it| it.is_nan()));
             Measured {
                 name: table.ids[row].clone(),
-                views,
+                views: vec![values.map(|values| ViewMeasure::of_values(values, Vec::new()))],
                 ..Measured::default()
             }
         };
@@ -234,80 +182,39 @@ impl Vectorizer {
         subset: &[usize],
         progress: &Progress,
     ) -> Result<Vec<Measured>, Error> {
-        let describe = |&member: &usize| {
-            let member = &corpus.members()[member];
-            Measured {
-                name: member.name.clone(),
-                sha256: member.sha256,
-                kind: member.kind,
-                views: vec![None; self.lenses.len()],
-                ..Measured::default()
-            }
+        let members = corpus.members();
+        let describe = |&member: &usize| Measured {
+            name: members[member].name.clone(),
+            sha256: members[member].sha256,
+            kind: members[member].kind,
+            views: vec![None; self.parts.len()],
+            ..Measured::default()
         };
         let mut measured: Vec<Measured> = subset.iter().map(describe).collect();
-        for (place, lens) in self.lenses.iter().enumerate() {
-            let view = lens.features.view;
-            let having: Vec<usize> = subset
-                .iter()
-                .copied()
-                .filter(|&member| corpus.members()[member].has(view))
-                .collect();
-            let matches = |&member: &usize| {
-                lens.matches(|| {
-                    corpus.members()[member]
-                        .sketch(view)
-                        .cloned()
-                        .unwrap_or_default()
-                })
-            };
-            let mut matches = having
-                .par_iter()
-                .map(matches)
-                .collect::<Vec<_>>()
-                .into_iter();
-            let mut slots = measured
-                .iter_mut()
-                .zip(subset)
-                .filter(|&(_, &member)| corpus.members()[member].has(view));
-            corpus.rows(&lens.features, &having, progress, &mut |values| {
-                if let Some(((slot, _), matches)) = slots.next().zip(matches.next()) {
-                    slot.views[place] = Some(ViewMeasure::of_values(values, matches));
+        for (index, part) in self.parts.iter().enumerate() {
+            let has_view = |member: &usize| members[*member].has(part.view());
+            let having: Vec<usize> = subset.iter().copied().filter(has_view).collect();
+            let sketch = |member: usize| members[member].sketch(part.view()).cloned();
+            let matches = |&member: &usize| part.matches(|_| sketch(member).unwrap_or_default());
+            let matches: Vec<_> = having.par_iter().map(matches).collect();
+            let slots = measured.iter_mut().zip(subset).filter(|it| has_view(it.1));
+            let mut slots = slots.zip(matches);
+            corpus.rows(&part.features, &having, progress, &mut |values| {
+                if let Some(((slot, _), matches)) = slots.next() {
+                    slot.views[index] = Some(ViewMeasure::of_values(values, matches));
                 }
             })?;
+            for content in &part.content {
+                let shared = corpus.shared(content, self.benign(), &having, progress)?;
+                let slots = measured
+                    .iter_mut()
+                    .filter_map(|it| it.views[index].as_mut());
+                slots
+                    .zip(shared)
+                    .for_each(|(slot, shared)| slot.shared.push(shared));
+            }
         }
         Ok(measured)
-    }
-
-    /// A trace holds opcodes or calls only by the look of its tokens. If they are known under the
-    /// other view alone, they are of that one.
-    fn settle_trace(&self, reading: &mut Reading) {
-        let knows = |view: View, of: View| {
-            let names = reading
-                .tokens(of)
-                .map_or(&[][..], |tokens| tokens.vocabulary());
-            let lenses = self.lenses.iter().filter(|lens| lens.features.view == view);
-            lenses
-                .map(|lens| {
-                    names
-                        .iter()
-                        .filter(|name| lens.features.vocabulary.number(name).is_some())
-                        .count()
-                })
-                .sum::<usize>()
-        };
-        let (seen, other) = if reading.has(View::Opcodes) {
-            (View::Opcodes, View::Calls)
-        } else {
-            (View::Calls, View::Opcodes)
-        };
-        let views = self.views();
-        let only_other = views.contains(&other) && !views.contains(&seen);
-        if reading.sample.kind == malcast_samples::Kind::Trace
-            && (only_other || knows(other, seen) > knows(seen, seen))
-        {
-            let sample = Arc::make_mut(&mut reading.sample);
-            std::mem::swap(&mut sample.opcodes, &mut sample.calls);
-        }
     }
 
     fn require_any(&self, handle: &Handle, is_there: impl Fn(View) -> bool) -> Result<(), Error> {
@@ -316,7 +223,7 @@ impl Vectorizer {
             return Ok(());
         }
         let has = |&view: &View| !self.views().contains(&view) && view.may_be_in(handle);
-        Err(self.unshared(handle.name(), View::OF_FILES.into_iter().filter(has)))
+        Err(self.unshared(handle.name(), View::of_files().filter(has)))
     }
 
     fn unshared(&self, name: &str, has: impl IntoIterator<Item = View>) -> Error {
@@ -327,31 +234,37 @@ impl Vectorizer {
         }
     }
 
-    /// Whether all places in a vectorizer from a file lead somewhere.
-    pub(crate) fn is_sound(&self) -> bool {
-        let below =
-            |numbers: &[u32], limit: usize| numbers.iter().all(|&number| (number as usize) < limit);
-        let is_sound = |lens: &Lens| {
-            lens.features.is_sound()
-                && lens.classes.len() == lens.samples.len()
-                && below(&lens.samples, self.samples.len())
-                && below(&lens.families, self.families.len())
-                && below(&lens.classes, lens.families.len())
-                && lens
-                    .index
-                    .as_ref()
-                    .is_none_or(|index| index.is_sound(lens.samples.len()))
+    pub(crate) fn to_stored(&self) -> stored::Vectorizer {
+        stored::Vectorizer {
+            families: stored::Families {
+                names: self.families.clone(),
+                selected_overall: self.selection == Selection::Overall,
+            },
+            samples: stored::Samples(self.samples.iter().map(|it| it.to_stored()).collect()),
+            views: self.parts.iter().map(ViewVectorizer::to_stored).collect(),
+        }
+    }
+
+    /// `None` unless its parts fit together.
+    pub(crate) fn from_stored(it: stored::Vectorizer) -> Option<Self> {
+        let samples = it.samples.0.into_iter().map(TrainingSample::from_stored);
+        let samples: Vec<_> = samples.collect::<Option<_>>()?;
+        let part = |part| ViewVectorizer::from_stored(part, &samples, it.families.names.len());
+        let parts = it.views.into_iter().map(part).collect::<Option<_>>()?;
+        let live = Self {
+            selection: match it.families.selected_overall {
+                true => Selection::Overall,
+                false => Selection::PerFamily,
+            },
+            families: it.families.names,
+            parts,
+            samples,
         };
-        let has_table = self.views().contains(&View::Table);
-        self.samples
-            .iter()
-            .all(|&(_, family)| (family as usize) < self.families.len())
-            && self.families.len() >= 2
-            && self.views().is_sorted_by(|one, next| one < next)
-            && (self.lenses.len() == 1 || !has_table)
-            && self
-                .sketch_size
-                .is_none_or(|size| size <= Sketch::size_for(1))
-            && self.lenses.iter().all(is_sound)
+        let has_family = |sample: &TrainingSample| sample.family.index() < live.families.len();
+        let is_sound = live.samples.iter().all(has_family)
+            && live.families.len() >= 2
+            && live.views().is_sorted_by(|one, next| one < next)
+            && (live.parts.len() == 1 || !live.reads_tables());
+        is_sound.then_some(live)
     }
 }

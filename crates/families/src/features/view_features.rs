@@ -3,41 +3,51 @@
 use std::sync::Arc;
 
 use malcast_learn::{Column, Kind};
-use malcast_samples::Wanted;
 use serde::{Deserialize, Serialize};
 
-use super::block::{Block, Input};
 use super::columns::Columns;
-use super::{Row, Vocabulary};
+use super::group::{FeatureGroup, Input};
+use super::{FeatureVector, Vocabulary};
 use crate::reading::{Reading, Request};
-use crate::{Error, Feature, View};
+use crate::{Content, Error, View};
 
 /// Turns one view of a sample into a row.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ViewFeatures {
     pub(crate) view: View,
+    /// That of the view's extractor when the features were chosen.
+    pub(super) extractor_version: u32,
     /// The tokens of the training samples; empty for a view that has none.
     pub(crate) vocabulary: Arc<Vocabulary>,
-    pub(super) blocks: Vec<Block>,
+    pub(super) groups: Vec<FeatureGroup>,
 }
 
 impl ViewFeatures {
+    pub(super) fn new(view: View, groups: Vec<FeatureGroup>) -> Self {
+        Self {
+            view,
+            extractor_version: view.extractor().version(),
+            vocabulary: Arc::default(),
+            groups,
+        }
+    }
+
     /// What [`row`](Self::row) needs of a sample.
     pub(crate) fn request(&self) -> Result<Request<'_>, Error> {
-        let mut request = Request::of(&[self.view]);
-        for block in &self.blocks {
-            request.matcher = request.matcher.or(block.byte_matcher()?);
-            match block.feature(self.view) {
-                Some(Feature::ByteCounts) => request.byte_counts = true,
-                Some(Feature::Strings) => request.wanted |= Wanted::STRINGS,
-                Some(Feature::Structure) => request.wanted |= Wanted::STRUCTURE,
+        let (mut request, extractor) = (Request::of(&[self.view]), self.view.extractor());
+        for group in &self.groups {
+            request.matcher = request.matcher.or(group.byte_matcher()?);
+            match group {
+                FeatureGroup::ByteCounts => request.byte_counts = true,
+                FeatureGroup::Words(_) => request.wanted |= extractor.wanted_for_words(),
+                FeatureGroup::Structure(_) => request.wanted |= extractor.wanted_for_numbers(),
                 _ => {}
             }
         }
         Ok(request)
     }
 
-    pub(crate) fn row(&self, reading: &Reading) -> Result<Row, Error> {
+    pub(crate) fn row(&self, reading: &Reading) -> Result<FeatureVector, Error> {
         let tokens = self.vocabulary.translate(reading, self.view);
         let input = Input {
             view: self.view,
@@ -45,51 +55,40 @@ impl ViewFeatures {
             tokens: &tokens,
             vocabulary: &self.vocabulary,
         };
-        let mut row = Row::default();
-        self.blocks
+        let mut row = FeatureVector::default();
+        self.groups
             .iter()
-            .try_for_each(|block| block.extend(&mut row, &input))?;
+            .try_for_each(|group| group.extend(&mut row, &input))?;
         Ok(row)
     }
 
-    /// Each column's name and kind.
-    pub(crate) fn named_columns(&self) -> Vec<(String, Kind)> {
-        self.blocks
+    /// What each column stands for, and its kind.
+    pub(crate) fn contents(&self) -> Vec<(Content, Kind)> {
+        self.groups
             .iter()
-            .flat_map(|block| block.columns(self.view, &self.vocabulary))
+            .flat_map(|group| group.columns(self.view, &self.vocabulary))
             .collect()
     }
 
-    /// The columns as learners see them, numbered by block.
+    /// The columns as learners see them, numbered by group.
     pub(crate) fn columns(&self) -> Vec<Column> {
-        let of_block = |(block, sort): (&Block, u8)| {
-            block
+        let of_group = |(group, feature_set): (&FeatureGroup, u8)| {
+            group
                 .columns(self.view, &self.vocabulary)
                 .into_iter()
-                .map(move |(_, kind)| Column { kind, sort })
+                .map(move |(_, kind)| Column { kind, feature_set })
         };
-        self.blocks
+        self.groups
             .iter()
             .zip(0..=u8::MAX)
-            .flat_map(of_block)
+            .flat_map(of_group)
             .collect()
-    }
-
-    /// The kinds of feature that it has.
-    pub(crate) fn kinds(&self) -> Vec<Feature> {
-        let mut kinds: Vec<Feature> = self
-            .blocks
-            .iter()
-            .filter_map(|block| block.feature(self.view))
-            .collect();
-        kinds.dedup();
-        kinds
     }
 
     /// Its columns, if it is the view of a table.
     pub(crate) fn table_columns(&self) -> Option<&Columns> {
-        match &self.blocks[..] {
-            [Block::Columns(columns)] => Some(columns),
+        match &self.groups[..] {
+            [FeatureGroup::Columns(columns)] => Some(columns),
             _ => None,
         }
     }
@@ -97,12 +96,12 @@ impl ViewFeatures {
     /// Whether features from a file can be computed.
     pub(crate) fn is_sound(&self) -> bool {
         let matchers = self
-            .blocks
+            .groups
             .iter()
-            .filter(|block| matches!(block, Block::ByteGrams(..)));
-        self.blocks.len() <= usize::from(u8::MAX)
+            .filter(|group| matches!(group, FeatureGroup::ByteGrams(..)));
+        self.groups.len() <= usize::from(u8::MAX)
             && matchers.count() <= 1
-            && self.blocks.iter().all(|block| block.is_sound(self.view))
-            && (self.view == View::Table) == self.table_columns().is_some()
+            && self.groups.iter().all(|group| group.is_sound(self.view))
+            && self.view.extractor().features().is_empty() == self.table_columns().is_some()
     }
 }

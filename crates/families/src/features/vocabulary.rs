@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::View;
 use crate::reading::Reading;
 
-/// Tokens, strings or other names, each numbered by its place.
+/// Tokens, strings or other names, each numbered by its index.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<String>", into = "Vec<String>")]
 pub(crate) struct Vocabulary {
@@ -49,14 +49,10 @@ impl Vocabulary {
             .unwrap_or_default()
     }
 
-    /// The names of some tokens, with `between` between them.
-    pub(crate) fn spell(&self, tokens: &[u32], between: &str) -> String {
-        let names: Vec<&str> = tokens
-            .iter()
-            .filter_map(|&token| self.names.get(token as usize))
-            .map(String::as_str)
-            .collect();
-        names.join(between)
+    /// The names of some tokens.
+    pub(crate) fn spell(&self, tokens: &[u32]) -> Vec<String> {
+        let name = |&token: &u32| self.names.get(token as usize).cloned();
+        tokens.iter().filter_map(name).collect()
     }
 }
 

@@ -1,35 +1,38 @@
-//! An expert for each view, their pooled verdict, and the model file.
+//! A learner for each view, and their pooled verdict.
 
-mod body;
-mod evidence;
-mod expert;
-mod file;
-pub(crate) mod packed;
+mod explain;
+mod naming;
 mod pooling;
 mod summary;
+mod threshold;
+mod trials;
+mod view_model;
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
-use malcast_learn::{Learner, Training};
+use foldhash::HashMap;
+use malcast_learn::Learner;
 use malcast_progress::Progress;
-use malcast_samples::{Handle, Wanted};
-use serde::{Deserialize, Serialize};
+use malcast_samples::{Handle, Kind, Wanted};
 
-use expert::{Expert, Opinion};
-use pooling::Pooled;
-pub use summary::{FamilySummary, Summary, Suspect, ViewSummary};
+use naming::Naming;
+use pooling::{Pooled, Pooling};
+pub use summary::{Estimate, FamilySummary, Summary, Suspect, ViewSummary};
+use view_model::{ViewModel, ViewPrediction};
 
-use crate::{Error, Measured, NearestSample, Reason, RunnerUp, UNKNOWN, Vectorizer, Verdict};
-
-/// The novelty of an empty sample, above that of any other.
-const EMPTY_NOVELTY: f32 = 10.0;
+use crate::file::stored;
+use crate::{Dataset, Evidence, UNKNOWN};
+use crate::{Error, FamilyId, Measured, NearestSample, Reason, RunnerUp, Vectorizer, Verdict};
 
 /// How to judge, and how much to tell.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Judging {
     /// The share of known families' samples to call unknown, in place of the model's own choice.
     pub refusal: Option<f64>,
-    /// How many of the deciding features to list.
+    /// The share of names that has to be right, from 0.5 to below 1, in place of 0.9.
+    pub precision: Option<f64>,
+    /// How much evidence to list for every guess. With 0, a name still gets a little.
     pub evidence: usize,
     /// Whether to list every family's probability.
     pub probabilities: bool,
@@ -38,54 +41,84 @@ pub struct Judging {
 }
 
 /// All that is needed to judge a sample.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Model {
+    /// That of the file that it was read from.
+    format_version: u32,
     learner: Learner,
     vectorizer: Arc<Vectorizer>,
     /// One for each of the vectorizer's views.
-    experts: Vec<Expert>,
+    views: Vec<ViewModel>,
+    pooling: Pooling,
+    naming: Naming,
+    estimate: Option<Estimate>,
+    census: OnceLock<Census>,
+}
+
+/// What the rule asks of the training samples, counted once.
+#[derive(Debug, Clone)]
+struct Census {
+    /// By family.
+    sizes: Vec<usize>,
+    /// The families that have files of each kind, ascending.
+    kinds: HashMap<Option<Kind>, Vec<FamilyId>>,
 }
 
 impl Model {
     pub(crate) fn fit(
-        vectorizer: Arc<Vectorizer>,
-        trainings: &[Training<'_>],
+        dataset: &Dataset,
         learner: Learner,
-        gauged: bool,
+        with_novelty: bool,
         seed: u64,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let benign = vectorizer
-            .families
+        let mut model = Self::fit_views(dataset, learner, with_novelty, seed, progress)?;
+        if model.abstains() {
+            model.calibrate(dataset, seed, progress)?;
+        }
+        if model.vectorizer.reads_tables() {
+            model.views[0].medians = view_model::medians(&dataset.trainings()[0]);
+        }
+        Ok(model)
+    }
+
+    fn fit_views(
+        dataset: &Dataset,
+        learner: Learner,
+        with_novelty: bool,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let (vectorizer, trainings) = (dataset.vectorizer.clone(), dataset.trainings());
+        let benign = vectorizer.benign();
+        let views = trainings
             .iter()
-            .position(|family| family == crate::BENIGN);
-        let experts = trainings
-            .iter()
-            .zip(&vectorizer.lenses)
-            .map(|(training, lens)| {
-                let benign = lens
-                    .families
-                    .iter()
-                    .position(|&family| Some(family as usize) == benign);
-                Expert::fit(
-                    training,
-                    learner,
-                    gauged,
-                    benign.map(|class| class as u32),
-                    seed,
-                    progress,
-                )
+            .zip(&vectorizer.parts)
+            .map(|(training, part)| {
+                let class = benign.and_then(|family| part.class_of(family));
+                let class = class.map(|class| class as u32);
+                ViewModel::fit(training, learner, with_novelty, class, seed, progress)
             });
         Ok(Self {
+            format_version: Self::FORMAT_VERSION,
             learner,
-            experts: experts.collect::<Result<_, _>>()?,
+            views: views.collect::<Result<_, _>>()?,
             vectorizer,
+            pooling: Pooling::DEFAULT,
+            naming: Naming::new(vec![0.0]),
+            estimate: None,
+            census: OnceLock::new(),
         })
     }
 
     /// The families that it knows, sorted by name.
     pub fn families(&self) -> &[String] {
         self.vectorizer.families()
+    }
+
+    /// Whether it says `unknown` where a name would be doubtful. The study's learners do not.
+    pub fn abstains(&self) -> bool {
+        self.views.iter().all(|view| view.report.is_some())
     }
 
     /// What measures samples for it.
@@ -101,11 +134,7 @@ impl Model {
 
     /// How many of so many samples are best [judged](Self::judge) together.
     pub fn batch_size(&self, samples: usize) -> usize {
-        let widest = self
-            .experts
-            .iter()
-            .map(|expert| expert.model.columns())
-            .max();
+        let widest = self.views.iter().map(|view| view.model.columns()).max();
         malcast_learn::batch_size(widest.unwrap_or_default(), samples)
     }
 
@@ -114,107 +143,203 @@ impl Model {
     /// # Panics
     /// If another vectorizer than this model's measured them.
     pub fn judge(&self, samples: &[Measured], judging: &Judging) -> Vec<Verdict> {
-        let mut opinions: Vec<Vec<_>> = samples.iter().map(|_| Vec::new()).collect();
-        for (view, (expert, lens)) in self.experts.iter().zip(&self.vectorizer.lenses).enumerate() {
-            let having = samples.iter().zip(&mut opinions);
-            let (measures, lists): (Vec<_>, Vec<_>) = having
-                .filter_map(|(sample, list)| Some((sample.views[view].as_ref()?, list)))
-                .unzip();
-            for (list, opinion) in
-                lists
-                    .into_iter()
-                    .zip(expert.consider(lens, &measures, judging.refusal))
-            {
-                list.push(opinion);
-            }
-        }
-        let verdict = |(sample, opinions): (_, Vec<_>)| self.verdict(sample, &opinions, judging);
-        samples.iter().zip(opinions).map(verdict).collect()
+        let verdict = |(sample, views): (_, Vec<_>)| self.verdict(sample, &views, judging);
+        let predictions = self.predict(samples, judging.refusal);
+        samples.iter().zip(predictions).map(verdict).collect()
     }
 
-    fn verdict(&self, measured: &Measured, opinions: &[Opinion<'_>], judging: &Judging) -> Verdict {
-        let pooled = Pooled::of(
-            opinions,
-            self.families().len(),
-            self.vectorizer.samples.len(),
-        )
-        .unwrap_or_else(|| self.on_nothing());
-        let reason = match pooled.threshold {
-            _ if opinions.is_empty() => Some(Reason::Empty),
-            Some(threshold) if pooled.novelty > threshold => Some(Reason::UnlikeEveryFamily),
-            _ => None,
+    /// For each sample, the prediction of each view that it has.
+    fn predict<'a>(
+        &'a self,
+        samples: &'a [Measured],
+        refusal: Option<f64>,
+    ) -> Vec<Vec<ViewPrediction<'a>>> {
+        let mut predictions: Vec<Vec<_>> = samples.iter().map(|_| Vec::new()).collect();
+        for (index, (model, part)) in self.views.iter().zip(&self.vectorizer.parts).enumerate() {
+            let (measures, lists): (Vec<_>, Vec<_>) = (samples.iter().zip(&mut predictions))
+                .filter_map(|(sample, list)| Some((sample.views[index].as_ref()?, list)))
+                .unzip();
+            let predicted = model.predict(part, &measures, refusal);
+            (lists.into_iter().zip(predicted)).for_each(|(list, view)| list.push(view));
+        }
+        predictions
+    }
+
+    fn verdict(
+        &self,
+        sample: &Measured,
+        views: &[ViewPrediction<'_>],
+        judging: &Judging,
+    ) -> Verdict {
+        let mut pooled = self.pooling.pool(views, &self.vectorizer);
+        let is_novel = pooled.threshold.is_some_and(|it| pooled.novelty > it);
+        let candidate = self.candidate(views, &pooled, sample.kind);
+        // The study's learners have no threshold, and a share to refuse goes by novelty alone.
+        let least_margin = (pooled.threshold.is_some() && judging.refusal.is_none())
+            .then(|| self.naming.threshold(judging.precision));
+        let reason = match least_margin {
+            _ if views.is_empty() => Some(Reason::Empty),
+            Some(threshold) => candidate.objection(&self.naming, threshold, is_novel),
+            None => is_novel.then_some(Reason::UnlikeEveryFamily),
         };
-        let name = |family: usize| self.families()[family].clone();
-        let runner_up = pooling::likeliest(&pooled.probabilities, Some(pooled.guess))
-            .filter(|_| !opinions.is_empty());
-        let nearest = pooled.nearest.map(|found| {
-            let (sample, family) = self.vectorizer.samples[found.sample].clone();
-            NearestSample {
-                sample,
-                family: name(family as usize),
-                similarity: found.similarity,
-            }
-        });
+        if least_margin.is_some() && reason.is_none() && candidate.family != pooled.guess {
+            (pooled.guess, pooled.probabilities) = (candidate.family, candidate.probabilities());
+        }
+        let runner_up = pooling::likeliest(&pooled.probabilities, Some(pooled.guess));
         Verdict {
-            sample: measured.name.clone(),
-            sha256: measured.sha256.map(hex::encode),
-            md5: measured.md5.map(hex::encode),
-            sha1: measured.sha1.map(hex::encode),
-            family: reason.map_or_else(|| name(pooled.guess), |_| UNKNOWN.to_owned()),
-            guess: name(pooled.guess),
-            probability: pooled.probabilities[pooled.guess],
+            sample: sample.name.clone(),
+            sha256: sample.sha256.map(hex::encode),
+            md5: sample.md5.map(hex::encode),
+            sha1: sample.sha1.map(hex::encode),
+            family: reason.map_or_else(|| self.name(pooled.guess), |_| UNKNOWN.to_owned()),
+            guess: self.name(pooled.guess),
+            probability: pooled.probabilities[pooled.guess.index()],
             novelty: pooled.novelty,
             threshold: pooled.threshold,
+            margin: (!views.is_empty()).then_some(candidate.margin),
+            least_margin,
             reason,
-            kind: measured.kind,
-            packed: measured.packed,
-            views: opinions
-                .iter()
-                .map(|opinion| opinion.lens.features.view)
-                .collect(),
-            runner_up: runner_up.map(|family| RunnerUp {
-                family: name(family),
-                probability: pooled.probabilities[family],
+            kind: sample.kind,
+            packed: sample.packed,
+            views: views.iter().map(|view| view.part.view()).collect(),
+            runner_up: runner_up
+                .filter(|_| !views.is_empty())
+                .map(|family| RunnerUp {
+                    family: self.name(family),
+                    probability: pooled.probabilities[family.index()],
+                }),
+            nearest: pooled.nearest.map(|found| NearestSample {
+                sample: self.vectorizer.samples[found.sample].name.clone(),
+                family: self.name(self.vectorizer.samples[found.sample].family),
+                similarity: found.similarity,
             }),
-            nearest,
-            evidence: evidence::gather(opinions, pooled.guess, judging.evidence),
-            probabilities: if judging.probabilities {
-                pooled.probabilities
-            } else {
-                Vec::new()
+            evidence: self.evidence(views, &pooled, reason.is_none(), judging.evidence),
+            probabilities: match judging.probabilities {
+                true => pooled.probabilities,
+                false => Vec::new(),
             },
         }
     }
 
-    /// With nothing to go on, each family is as likely as it was common.
-    fn on_nothing(&self) -> Pooled {
-        let total = self.vectorizer.samples.len().max(1) as f32;
-        let probabilities: Vec<f32> = self
-            .family_sizes()
-            .into_iter()
-            .map(|size| size as f32 / total)
-            .collect();
-        let guess = pooling::likeliest(&probabilities, None).unwrap_or_default();
-        Pooled {
-            probabilities,
-            guess,
-            novelty: EMPTY_NOVELTY,
-            threshold: None,
-            nearest: None,
+    fn evidence(
+        &self,
+        views: &[ViewPrediction<'_>],
+        pooled: &Pooled,
+        is_named: bool,
+        asked: usize,
+    ) -> Vec<Evidence> {
+        let limit = if asked == 0 && is_named {
+            Judging::BRIEF_EVIDENCE
+        } else {
+            asked
+        };
+        let mut evidence = explain::content(views, pooled.guess, limit);
+        if evidence.is_empty() {
+            evidence = explain::features(views, pooled.guess, asked);
+        }
+        if let (true, Some(nearest)) = (evidence.is_empty() && is_named, pooled.nearest) {
+            let name = &self.vectorizer.samples[nearest.sample].name;
+            evidence.extend(
+                views
+                    .first()
+                    .map(|view| explain::nearness(view, nearest, name)),
+            );
+        }
+        evidence
+    }
+
+    fn census(&self) -> &Census {
+        self.census.get_or_init(|| {
+            let mut kinds = HashMap::<_, BTreeSet<_>>::default();
+            for sample in &self.vectorizer.samples {
+                kinds.entry(sample.kind).or_default().insert(sample.family);
+            }
+            Census {
+                sizes: self.vectorizer.family_sizes(),
+                kinds: kinds
+                    .into_iter()
+                    .map(|(kind, it)| (kind, Vec::from_iter(it)))
+                    .collect(),
+            }
+        })
+    }
+
+    fn name(&self, family: FamilyId) -> String {
+        self.families()[family.index()].clone()
+    }
+
+    pub(crate) fn to_stored(&self) -> stored::Model {
+        stored::Model {
+            vectorizer: self.vectorizer.to_stored(),
+            pooling: stored::Pooling {
+                learner: self.learner.into(),
+                least_probability: self.pooling.least_probability,
+                novelty_cost: self.pooling.novelty_cost,
+                ample_samples: self.pooling.ample_samples,
+                empty_novelty: self.pooling.empty_novelty,
+            },
+            naming: stored::Naming {
+                thresholds: self.naming.thresholds.clone(),
+                ample_samples: self.naming.ample_samples,
+                fewest_rivals: self.naming.fewest_rivals,
+                least_similarity: self.naming.least_similarity,
+                benign_share: self.naming.benign_share,
+                least_conflict: self.naming.least_conflict,
+                estimate: self.estimate.map(|it| {
+                    (
+                        [it.accuracy, it.named, it.wrong_names],
+                        it.unknown_named,
+                        it.is_in_time_order,
+                    )
+                }),
+            },
+            learners: self.views.iter().map(ViewModel::to_stored).collect(),
         }
     }
 
-    fn family_sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.families().len()];
-        self.vectorizer
-            .samples
-            .iter()
-            .for_each(|&(_, family)| sizes[family as usize] += 1);
-        sizes
+    /// `None` unless its parts fit together.
+    pub(crate) fn from_stored(it: stored::Model, format_version: u32) -> Option<Self> {
+        let vectorizer = Vectorizer::from_stored(it.vectorizer)?;
+        let is_paired = it.learners.len() == vectorizer.parts.len();
+        let views = it.learners.into_iter().zip(&vectorizer.parts);
+        let views = views.map(|(learner, part)| ViewModel::from_stored(learner, part));
+        Some(Self {
+            format_version,
+            learner: it.pooling.learner.try_into().ok()?,
+            views: views.collect::<Option<_>>().filter(|_| is_paired)?,
+            vectorizer: Arc::new(vectorizer),
+            pooling: Pooling {
+                least_probability: it.pooling.least_probability,
+                novelty_cost: it.pooling.novelty_cost,
+                ample_samples: it.pooling.ample_samples,
+                empty_novelty: it.pooling.empty_novelty,
+            },
+            naming: Naming {
+                thresholds: Some(it.naming.thresholds).filter(|all| !all.is_empty())?,
+                ample_samples: it.naming.ample_samples,
+                fewest_rivals: it.naming.fewest_rivals,
+                least_similarity: it.naming.least_similarity,
+                benign_share: it.naming.benign_share,
+                least_conflict: it.naming.least_conflict,
+            },
+            estimate: it.naming.estimate.map(
+                |([accuracy, named, wrong_names], unknown_named, is_in_time_order)| Estimate {
+                    accuracy,
+                    named,
+                    wrong_names,
+                    unknown_named,
+                    is_in_time_order,
+                },
+            ),
+            census: OnceLock::new(),
+        })
     }
 }
 
 impl Judging {
+    /// A name always comes with up to so many pieces of evidence.
+    pub const BRIEF_EVIDENCE: usize = 3;
+
     /// What has to be read of a sample besides its features: an explanation says if it is packed.
     pub fn wanted(&self) -> Wanted {
         let mut wanted = Wanted::empty();

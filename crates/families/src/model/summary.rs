@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use malcast_learn::Learner;
 use serde::{Deserialize, Serialize};
 
-use super::{Expert, Model};
-use crate::features::Lens;
-use crate::{Feature, Selection, View};
+use super::{Model, ViewModel};
+use crate::features::ViewVectorizer;
+use crate::{FamilyId, Feature, Selection, View};
 
 /// What a model knows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,11 +17,28 @@ pub struct Summary {
     pub selection: Selection,
     /// How many samples it learned from.
     pub samples: usize,
-    /// The out-of-fold accuracy of its best view. Features were chosen on all samples, so on a
-    /// small corpus it is too high.
+    /// The share of right guesses to expect.
     pub estimated_accuracy: Option<f64>,
+    /// What to expect of its verdicts. A model of format 1 does not know.
+    #[serde(default)]
+    pub estimate: Option<Estimate>,
     pub families: Vec<FamilySummary>,
     pub views: Vec<ViewSummary>,
+}
+
+/// How the default verdicts fared on held-out training samples.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The share whose guess was right.
+    pub accuracy: f64,
+    /// The share that got a family's name.
+    pub named: f64,
+    /// The share of those names that was wrong.
+    pub wrong_names: f64,
+    /// The share that got a name while their own family was hidden.
+    pub unknown_named: Option<f64>,
+    /// Whether the samples were the newest, judged by a model of the older ones.
+    pub is_in_time_order: bool,
 }
 
 /// One family of a model.
@@ -33,7 +50,8 @@ pub struct FamilySummary {
     pub views: Vec<View>,
 }
 
-/// What a model learned from one view. The rates are out-of-fold estimates.
+/// What a model learned from one view. The rates are out-of-fold, but of features that were
+/// chosen on all samples, so they only compare the views.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ViewSummary {
     pub view: View,
@@ -64,67 +82,57 @@ pub struct Suspect {
 impl Model {
     /// What it knows.
     pub fn summary(&self) -> Summary {
-        let lenses = &self.vectorizer.lenses;
-        let family = |((place, family), samples): ((u32, &String), usize)| FamilySummary {
-            family: family.clone(),
-            samples,
-            views: lenses
-                .iter()
-                .filter(|lens| lens.families.binary_search(&place).is_ok())
-                .map(|lens| lens.features.view)
-                .collect(),
+        let parts = &self.vectorizer.parts;
+        let family = |(index, samples)| {
+            let id = FamilyId::new(index);
+            let having = parts.iter().filter(|part| part.class_of(id).is_some());
+            FamilySummary {
+                family: self.name(id),
+                samples,
+                views: having.map(ViewVectorizer::view).collect(),
+            }
         };
-        let views: Vec<ViewSummary> = lenses
-            .iter()
-            .zip(&self.experts)
-            .map(|(lens, expert)| ViewSummary::of(lens, expert))
-            .collect();
+        let views = Vec::from_iter(parts.iter().zip(&self.views).map(ViewSummary::of));
+        let sizes = self.vectorizer.family_sizes().into_iter();
+        let best_view = views.iter().filter_map(|it| it.accuracy).reduce(f64::max);
         Summary {
-            format_version: Self::FORMAT_VERSION,
+            format_version: self.format_version,
             learner: self.learner,
             selection: self.vectorizer.selection,
             samples: self.vectorizer.samples.len(),
-            estimated_accuracy: views
-                .iter()
-                .filter_map(|view| view.accuracy)
-                .reduce(f64::max),
-            families: (0..)
-                .zip(self.families())
-                .zip(self.family_sizes())
-                .map(family)
-                .collect(),
+            estimated_accuracy: self.estimate.map(|it| it.accuracy).or(best_view),
+            estimate: self.estimate,
+            families: sizes.enumerate().map(family).collect(),
             views,
+        }
+    }
+
+    /// Drops the out-of-fold rates, for a model whose features had seen the labels of every fold.
+    pub fn forget_estimates(&mut self) {
+        self.estimate = None;
+        for report in self.views.iter_mut().flat_map(|view| &mut view.report) {
+            (report.accuracy, report.refused, report.caught) = (None, None, None);
         }
     }
 
     /// The training samples that look mislabelled in most of their views, the clearest first.
     /// A model that was loaded from a file has none.
     pub fn suspects(&self) -> Vec<Suspect> {
-        let lenses = &self.vectorizer.lenses;
-        let mut votes = BTreeMap::<(u32, u32), Vec<f32>>::new();
-        for (lens, expert) in lenses.iter().zip(&self.experts) {
-            for suspect in expert.report.iter().flat_map(|report| &report.suspects) {
-                votes
-                    .entry((
-                        lens.samples[suspect.row],
-                        lens.families[suspect.class as usize],
-                    ))
-                    .or_default()
-                    .push(suspect.probability);
+        let parts = &self.vectorizer.parts;
+        let mut votes = BTreeMap::<(u32, FamilyId), Vec<f32>>::new();
+        for (part, model) in parts.iter().zip(&self.views) {
+            for it in model.report.iter().flat_map(|report| &report.suspects) {
+                let key = (part.samples[it.row], part.families[it.class as usize]);
+                votes.entry(key).or_default().push(it.probability);
             }
         }
-        let suspect = |((sample, guess), votes): ((u32, u32), Vec<f32>)| {
-            let views = lenses
-                .iter()
-                .filter(|lens| lens.samples.binary_search(&sample).is_ok())
-                .count();
-            let (name, family) = self.vectorizer.samples[sample as usize].clone();
-            let [family, guess] =
-                [family, guess].map(|family| self.families()[family as usize].clone());
-            (2 * votes.len() > views).then(|| Suspect {
-                sample: name,
-                family,
-                guess,
+        let suspect = |((index, guess), votes): ((u32, FamilyId), Vec<f32>)| {
+            let has_it = |part: &&ViewVectorizer| part.samples.binary_search(&index).is_ok();
+            let sample = &self.vectorizer.samples[index as usize];
+            (2 * votes.len() > parts.iter().filter(has_it).count()).then(|| Suspect {
+                sample: sample.name.clone(),
+                family: self.name(sample.family),
+                guess: self.name(guess),
                 probability: votes.iter().sum::<f32>() / votes.len() as f32,
             })
         };
@@ -135,26 +143,18 @@ impl Model {
 }
 
 impl ViewSummary {
-    fn of(lens: &Lens, expert: &Expert) -> Self {
-        let report = expert.report.as_ref();
+    fn of((part, model): (&ViewVectorizer, &ViewModel)) -> Self {
+        let report = model.report.as_ref();
         Self {
-            view: lens.features.view,
-            samples: lens.samples.len(),
-            families: lens.families.len(),
-            features: lens
-                .features
-                .kinds()
-                .into_iter()
-                .chain(lens.index.as_ref().map(|_| Feature::Sketches))
-                .collect(),
-            columns: expert.model.columns(),
+            view: part.view(),
+            samples: part.samples.len(),
+            families: part.families.len(),
+            features: part.kinds(),
+            columns: model.model.columns(),
             accuracy: report.and_then(|report| report.accuracy),
             known_refused: report.and_then(|report| report.refused),
             unseen_caught: report.and_then(|report| report.caught),
-            blend: report
-                .iter()
-                .flat_map(|report| report.weights.iter().cloned())
-                .collect(),
+            blend: report.iter().flat_map(|it| it.weights.clone()).collect(),
         }
     }
 }

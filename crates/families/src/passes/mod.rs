@@ -1,30 +1,36 @@
-//! All reading of a corpus, as passes over any share of its samples whose results merge.
+//! All reading of samples, as passes over any share of them whose results merge.
 //!
-//! Training only ever asks its [`Workers`] to run a [`Pass`] or a [`Ranking`]. [`Threads`] does so
-//! in this process. A cluster divides the tasks, has a `Threads` run each share, and merges the
-//! [`Partial`]s in any order, which gives the very same model.
+//! Training, ranking grams and classifying only ever ask their [`Workers`] to run a [`Pass`] or a
+//! [`Count`]. [`Threads`] does so in this process. A cluster divides the tasks, has a `Threads` run
+//! each share, and merges the results in any order, which gives the very same answer.
 
 mod pass;
 mod ranking;
 mod threads;
+mod verdicts;
 
-use malcast_grams::Ranked;
+use std::collections::BTreeMap;
+
 use malcast_progress::Progress;
 use malcast_samples::Handle;
+use malcast_source::Unreadable;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use pass::{Job, Survey};
 pub use pass::{Partial, Pass};
-pub(crate) use ranking::Items;
-pub use ranking::{Ranking, Sequences, stream_bytes};
+pub use ranking::{Count, Counts};
+pub(crate) use ranking::{Items, Ranking};
 pub use threads::Threads;
 
 use crate::Error;
 
+/// The samples that could not be read, by the ids of their tasks.
+pub type Failures = BTreeMap<usize, Unreadable>;
+
 /// One sample's part in a pass.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Task {
-    /// Tells the samples of one corpus apart, in every pass. Tasks come in its order.
+    /// The key of its result in this pass.
     pub id: usize,
     /// Leads to the sample.
     pub handle: Handle,
@@ -32,16 +38,22 @@ pub struct Task {
     pub class: u32,
 }
 
-/// Whatever reads the samples of one corpus. Each task done is a step of the current stage.
-pub trait Workers: Send + Sync {
-    /// The merged result of a pass over all the tasks.
-    fn run(&self, pass: &Pass, tasks: &[Task], progress: &Progress) -> Result<Partial, Error>;
+impl Task {
+    /// A task for a sample whose class does not matter.
+    pub(crate) fn new((id, handle): (usize, &Handle)) -> Self {
+        Self {
+            id,
+            handle: handle.clone(),
+            class: 0,
+        }
+    }
+}
 
-    /// The best grams of the tasks' samples. A byte, a token or a key is one item of a gram.
-    fn rank(
-        &self,
-        ranking: &Ranking,
-        tasks: &[Task],
-        progress: &Progress,
-    ) -> Result<Vec<Ranked<Vec<u64>>>, Error>;
+/// Whatever reads samples. Each task done is a step of the current stage.
+pub trait Workers: std::fmt::Debug + Send + Sync {
+    /// The merged result of a pass over all the tasks.
+    fn run(&self, pass: &Pass<'_>, tasks: &[Task], progress: &Progress) -> Result<Partial, Error>;
+
+    /// The sum of the counts of all the tasks.
+    fn count(&self, count: &Count, tasks: &[Task], progress: &Progress) -> Result<Counts, Error>;
 }

@@ -4,35 +4,50 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use malcast_samples::{Kind, Wanted};
+use malcast_source::Unreadable;
 use serde::{Deserialize, Serialize};
 
-use super::Task;
+use super::verdicts::{SentModel, Verdicts};
+use super::{Failures, Task, Threads};
+use crate::content::{ContentIndex, KeySample, Runs, Sampling, Shared};
 use crate::features::{TransitionCounts, ViewFeatures, Vocabulary};
-use crate::reading::{Reading, Request, word_key};
-use crate::{Error, Sketch, View};
+use crate::reading::{Reading, Request};
+use crate::views::word_key;
+use crate::{Error, FamilyId, Judging, Sketch, View};
 
 /// Something to find out about each of some samples.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Pass(pub(crate) Job);
+pub struct Pass<'a>(pub(crate) Job<'a>);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) enum Job {
-    /// Each sample's hashes, views and sketches, or why it cannot be read.
+#[expect(clippy::large_enum_variant, reason = "there is one for each pass")]
+pub(crate) enum Job<'a> {
+    /// Each sample's hashes, views and sketches.
     Survey {
         views: Vec<View>,
         hashes: Wanted,
         sketch_size: usize,
     },
+    /// Which of these views each sample has, and the names of all their tokens. What is parsed is
+    /// kept in up to so many bytes.
+    Tokens(Vec<View>, usize),
+    Verdicts(SentModel<'a>, Judging),
     /// How many samples have each token, or each number of their structure.
     Names(View),
     /// The strings or imports behind some keys.
     Spell(View, BTreeSet<u64>),
     Transitions(View, Arc<Vocabulary>),
     Rows(Arc<ViewFeatures>),
+    /// About so many of the lowest keys of their content.
+    Keys(Sampling, usize),
+    /// What they share around these keys.
+    Runs(Sampling, Vec<u64>),
+    /// What each shares with the training samples, and which family of those is benign.
+    Shared(Arc<ContentIndex>, Option<FamilyId>),
 }
 
 /// What is known of a sample whatever its label.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Survey {
     pub(crate) kind: Kind,
     pub(crate) sha256: Option<[u8; 32]>,
@@ -42,24 +57,48 @@ pub(crate) struct Survey {
 }
 
 /// The result of a pass over some samples. Only the part that the pass is about is filled.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Partial {
-    pub(crate) surveys: BTreeMap<usize, Result<Survey, String>>,
+    pub(crate) failures: Failures,
+    pub(crate) surveys: BTreeMap<usize, Survey>,
+    pub(crate) token_views: BTreeMap<usize, Vec<View>>,
+    pub(crate) verdicts: Verdicts,
     pub(crate) names: BTreeMap<String, u32>,
     pub(crate) transitions: TransitionCounts,
     pub(crate) rows: BTreeMap<usize, Vec<f32>>,
+    pub(crate) keys: KeySample,
+    pub(crate) runs: Runs,
+    pub(crate) shared: BTreeMap<usize, Shared>,
 }
 
 impl Partial {
     /// The result for the samples of both. The order of merging changes nothing.
     pub fn merge(mut self, other: Self) -> Self {
+        self.failures.extend(other.failures);
         self.surveys.extend(other.surveys);
+        self.token_views.extend(other.token_views);
+        self.verdicts.done.extend(other.verdicts.done);
         self.rows.extend(other.rows);
+        self.keys.merge(other.keys);
+        self.runs.merge(other.runs);
+        self.shared.extend(other.shared);
         self.transitions.merge(other.transitions);
         for (name, samples) in other.names {
             *self.names.entry(name).or_default() += samples;
         }
         self
+    }
+
+    /// The samples that failed. With those that were read, they have to account for every task.
+    pub(crate) fn take_failures(
+        &mut self,
+        read: usize,
+        tasks: &[Task],
+    ) -> Result<Vec<Unreadable>, Error> {
+        if read + self.failures.len() != tasks.len() {
+            return Err(Error::Workers("some samples were not read".to_owned()));
+        }
+        Ok(std::mem::take(&mut self.failures).into_values().collect())
     }
 
     fn count<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
@@ -72,69 +111,115 @@ impl Partial {
     }
 }
 
-impl Pass {
-    pub(super) fn request(&self) -> Result<Request<'_>, Error> {
-        let loading = |wanted| Request {
-            wanted,
-            ..Request::default()
-        };
-        Ok(match &self.0 {
-            Job::Survey {
-                views,
-                hashes,
-                sketch_size,
-            } => Request {
-                sketch_size: Some(*sketch_size),
-                ..Request::of(views).and(loading(*hashes))
-            },
-            Job::Names(View::Bytes) => loading(Wanted::STRUCTURE),
-            Job::Spell(View::Bytes, _) => loading(Wanted::STRINGS),
-            Job::Names(view) | Job::Spell(view, _) | Job::Transitions(view, _) => {
-                loading(view.wanted())
-            }
-            Job::Rows(features) => features.request()?,
-        })
-    }
-
-    /// Only a survey outlives a sample that cannot be read: later passes rely on its findings.
+impl Pass<'_> {
+    /// Adds one of so many tasks. A sample's first pass notes that it cannot be read; a later one
+    /// relies on what the first found, and fails.
     pub(super) fn add(
         &self,
         partial: &mut Partial,
         task: &Task,
-        reading: Result<Reading, Error>,
+        threads: &Threads,
+        tasks: usize,
     ) -> Result<(), Error> {
+        match (self.try_add(partial, task, threads, tasks), &self.0) {
+            (Err(error), Job::Survey { .. } | Job::Tokens(..) | Job::Verdicts(..)) => {
+                partial
+                    .failures
+                    .insert(task.id, error.of_sample(task.handle.name()));
+                Ok(())
+            }
+            (added, _) => added,
+        }
+    }
+
+    fn try_add(
+        &self,
+        partial: &mut Partial,
+        task: &Task,
+        threads: &Threads,
+        tasks: usize,
+    ) -> Result<(), Error> {
+        let read = |request| threads.read(&task.handle, request, usize::MAX);
         match &self.0 {
             Job::Survey {
-                views, sketch_size, ..
+                views,
+                hashes,
+                sketch_size,
             } => {
-                let survey = reading.map(|reading| Survey::of(&reading, views, *sketch_size));
+                let reading = read(Request {
+                    sketch_size: Some(*sketch_size),
+                    ..Request::of(views).and(Request::loading(*hashes))
+                })?;
                 partial
                     .surveys
-                    .insert(task.id, survey.map_err(|problem| problem.to_string()));
+                    .insert(task.id, Survey::of(&reading, views, *sketch_size));
             }
-            Job::Names(view) => {
-                let reading = reading?;
-                match reading.tokens(*view) {
-                    Some(tokens) => partial.count(tokens.vocabulary().iter().map(String::as_str)),
-                    None => partial.count(reading.structure(*view).map(|(name, _)| name)),
+            Job::Tokens(views, memory) => {
+                let reading = threads.read(&task.handle, Request::of(views), *memory)?;
+                let found = || {
+                    views
+                        .iter()
+                        .filter_map(|&view| Some((view, reading.tokens(view)?)))
+                };
+                partial.count(
+                    found()
+                        .flat_map(|(_, tokens)| tokens.vocabulary())
+                        .map(String::as_str),
+                );
+                partial
+                    .token_views
+                    .insert(task.id, found().map(|(view, _)| view).collect());
+            }
+            Job::Verdicts(SentModel(model), judging) => {
+                let measured = model.vectorizer().measure(&task.handle, judging.wanted())?;
+                partial.verdicts.waiting.extend([(task.id, measured)]);
+                if partial.verdicts.waiting.0.len() >= model.batch_size(tasks) {
+                    partial.verdicts.judge_waiting(model, judging);
                 }
             }
-            Job::Spell(view, keys) => partial.count(
-                reading?
-                    .words(*view)
-                    .map(|(word, _)| word)
-                    .filter(|word| keys.contains(&word_key(word))),
-            ),
-            Job::Transitions(view, vocabulary) => partial
-                .transitions
-                .add(task.class, &vocabulary.translate(&reading?, *view)),
-            Job::Rows(features) => drop(
+            Job::Names(view) => {
+                let reading = read(Request::loading(view.extractor().wanted_for_numbers()))?;
+                match reading.tokens(*view) {
+                    Some(tokens) => partial.count(tokens.vocabulary().iter().map(String::as_str)),
+                    None => partial.count(reading.numbers(*view).map(|(name, _)| name)),
+                }
+            }
+            Job::Spell(view, keys) => {
+                let reading = read(Request::loading(view.extractor().wanted_for_words()))?;
+                let words = reading.words(*view).map(|(word, _)| word);
+                partial.count(words.filter(|word| keys.contains(&word_key(word))));
+            }
+            Job::Transitions(view, vocabulary) => {
+                let tokens = vocabulary.translate(&read(Request::of(&[*view]))?, *view);
+                partial.transitions.add(task.class, &tokens);
+            }
+            Job::Keys(sampling, capacity) => {
+                (partial.keys).add(task.id, &read(sampling.request())?, *sampling, *capacity);
+            }
+            Job::Runs(sampling, wanted) => {
+                let reading = read(sampling.request())?;
                 partial
-                    .rows
-                    .insert(task.id, features.row(&reading?)?.values),
-            ),
+                    .runs
+                    .add(&reading.held, sampling.keys(&reading), wanted);
+            }
+            Job::Shared(index, benign) => {
+                let shared = index.shared(&read(index.sampling.request())?, *benign, 0);
+                partial.shared.insert(task.id, shared);
+            }
+            Job::Rows(features) => {
+                let row = features.row(&read(features.request()?)?)?;
+                partial.rows.insert(task.id, row.values);
+            }
         }
         Ok(())
+    }
+
+    /// Completes one thread's result.
+    pub(super) fn finish(&self, mut partial: Partial) -> Partial {
+        if let Job::Verdicts(SentModel(model), judging) = &self.0 {
+            partial.verdicts.judge_waiting(model, judging);
+        }
+        partial
     }
 }
 

@@ -9,7 +9,7 @@ use malcast_progress::Progress;
 use malcast_samples::Handle;
 use rayon::prelude::*;
 
-use super::cast::{Cast, DRAFTS, FOLDS, Family, Holders, places};
+use super::samples::{DRAFTS, FOLDS, Family, Holders, RuleSamples, positions};
 use super::windows::{self, Finder, Window};
 use crate::Error;
 
@@ -21,7 +21,7 @@ const PER_FAMILY: [usize; 2] = [1 << 11, 1 << 15];
 /// Text is two to this power times as likely as other bytes to stand for an exemplar.
 const TEXT_BONUS: u32 = 3;
 const FIRST_BATCH: usize = 16;
-/// The low bits of [`Candidate::place`] hold an offset, and the others an exemplar.
+/// The low bits of [`Candidate::position`] hold an offset, and the others an exemplar.
 const OFFSET_BITS: u32 = 56;
 
 /// A window, and what the scan of all samples finds of it. No update depends on their order.
@@ -33,7 +33,7 @@ pub(super) struct Candidate {
     foreign_folds: AtomicU8,
     first_foreign: AtomicUsize,
     holders: AtomicU64,
-    place: AtomicU64,
+    position: AtomicU64,
 }
 
 impl Candidate {
@@ -44,8 +44,8 @@ impl Candidate {
 
     fn note_holder(&self, exemplar: usize, offset: u64) {
         if self.holders.fetch_or(1 << exemplar, Relaxed) >> exemplar & 1 == 0 {
-            let place = ((exemplar as u64) << OFFSET_BITS) | (offset % (1 << OFFSET_BITS));
-            self.place.fetch_min(place, Relaxed);
+            let position = ((exemplar as u64) << OFFSET_BITS) | (offset % (1 << OFFSET_BITS));
+            self.position.fetch_min(position, Relaxed);
         }
     }
 
@@ -53,9 +53,9 @@ impl Candidate {
         self.holders.load(Relaxed)
     }
 
-    /// Where it first occurs. Candidates that lie near each other have near places.
-    pub(super) fn place(&self) -> u64 {
-        self.place.load(Relaxed)
+    /// Where it first occurs. Candidates that lie near each other have near positions.
+    pub(super) fn position(&self) -> u64 {
+        self.position.load(Relaxed)
     }
 
     /// Whether this draft proposed it, and sees no other sample that holds it.
@@ -90,22 +90,22 @@ impl Candidates {
     }
 }
 
-pub(super) fn find(cast: &Cast, progress: &Progress) -> Result<Vec<Candidates>, Error> {
-    let share = (BUDGET / cast.families.len().max(1)).clamp(PER_FAMILY[0], PER_FAMILY[1]);
-    let exemplars = cast
+pub(super) fn find(input: &RuleSamples, progress: &Progress) -> Result<Vec<Candidates>, Error> {
+    let share = (BUDGET / input.families.len().max(1)).clamp(PER_FAMILY[0], PER_FAMILY[1]);
+    let exemplars = input
         .families
         .iter()
         .map(|family| family.exemplars.len() as u64);
     progress.stage("Finding shared grams", exemplars.sum());
     let mut all = Vec::new();
     // A few families at a time, since each holds all its exemplars' windows.
-    for families in cast.families.chunks(2 * rayon::current_num_threads()) {
+    for families in input.families.chunks(2 * rayon::current_num_threads()) {
         let proposed = families
             .par_iter()
-            .map(|family| propose(cast, family, share, progress));
+            .map(|family| propose(input, family, share, progress));
         all.extend(proposed.collect::<Result<Vec<_>, _>>()?);
     }
-    look_everywhere(cast, &all, progress)?;
+    look_everywhere(input, &all, progress)?;
     Ok(all)
 }
 
@@ -142,21 +142,22 @@ fn first_windows(handle: &Handle) -> Result<Vec<(u64, Window)>, Error> {
 }
 
 fn propose(
-    cast: &Cast,
+    input: &RuleSamples,
     family: &Family,
     share: usize,
     progress: &Progress,
 ) -> Result<Candidates, Error> {
     let read = |&sample: &usize| {
         progress.advance(1)?;
-        first_windows(cast.samples[sample].handle)
+        first_windows(input.samples[sample].handle)
     };
     let lists: Vec<_> = family
         .exemplars
         .par_iter()
         .map(read)
         .collect::<Result<_, _>>()?;
-    let held = |(place, list): (usize, Vec<_>)| list.into_iter().map(move |key| (key, 1 << place));
+    let held =
+        |(position, list): (usize, Vec<_>)| list.into_iter().map(move |key| (key, 1 << position));
     let mut shared: Vec<((u64, Window), Holders)> =
         lists.into_iter().enumerate().flat_map(held).collect();
     // A stable sort merges the sorted lists.
@@ -184,7 +185,7 @@ fn propose(
         foreign_folds: 0.into(),
         first_foreign: usize::MAX.into(),
         holders: 0.into(),
-        place: u64::MAX.into(),
+        position: u64::MAX.into(),
     });
     Ok(Candidates(candidates.collect()))
 }
@@ -199,10 +200,10 @@ fn most_shared(family: &Family, holders: &[Holders], draft: usize, share: usize)
     order.sort_by_key(|&index| Reverse((holders[index] & sources).count_ones()));
     let mut room = [share / sources.count_ones().max(1) as usize; Holders::BITS as usize];
     order.retain(|&index| {
-        let roomiest = places(holders[index] & sources).max_by_key(|&place| room[place]);
+        let roomiest = positions(holders[index] & sources).max_by_key(|&position| room[position]);
         roomiest
-            .filter(|&place| room[place] > 0)
-            .map(|place| room[place] -= 1)
+            .filter(|&position| room[position] > 0)
+            .map(|position| room[position] -= 1)
             .is_some()
     });
     order
@@ -210,8 +211,12 @@ fn most_shared(family: &Family, holders: &[Holders], draft: usize, share: usize)
 
 /// Takes the samples in growing batches from all over the corpus. Library code turns up early, and
 /// is then no longer looked for.
-fn look_everywhere(cast: &Cast, all: &[Candidates], progress: &Progress) -> Result<(), Error> {
-    let mut order: Vec<usize> = (0..cast.samples.len()).collect();
+fn look_everywhere(
+    input: &RuleSamples,
+    all: &[Candidates],
+    progress: &Progress,
+) -> Result<(), Error> {
+    let mut order: Vec<usize> = (0..input.samples.len()).collect();
     order.sort_by_key(|sample| sample.reverse_bits());
     progress.stage("Looking for them elsewhere", order.len() as u64);
     let (mut rest, mut size) = (order.as_slice(), FIRST_BATCH);
@@ -228,7 +233,7 @@ fn look_everywhere(cast: &Cast, all: &[Candidates], progress: &Progress) -> Resu
         (batch, rest) = rest.split_at(size.min(rest.len()));
         size *= 4;
         batch.par_iter().try_for_each(|&index| {
-            let sample = &cast.samples[index];
+            let sample = &input.samples[index];
             finder.scan(sample.handle, |occurrence, candidates| {
                 for &(family, candidate) in candidates {
                     if sample.family != Some(family) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::candidates::{Candidate, Candidates};
-use super::cast::{Family, Holders, places};
+use super::samples::{Family, Holders, positions};
 use super::windows::{LONGEST, Window};
 
 /// A rule has at most so many strings.
@@ -41,7 +41,7 @@ pub(super) fn choose(family: &Family, candidates: &Candidates, draft: usize) -> 
             .push(candidate);
     }
     let mut held = [0; Holders::BITS as usize];
-    let (mut chosen, mut taken_places) = (Vec::new(), Vec::<u64>::new());
+    let (mut chosen, mut taken_positions) = (Vec::new(), Vec::<u64>::new());
     while chosen.len() < MOST_STRINGS {
         let say = held.map(|count| {
             if count < ENOUGH {
@@ -62,7 +62,10 @@ pub(super) fn choose(family: &Family, candidates: &Candidates, draft: usize) -> 
                 1.0
             };
             (
-                weight * places(holders).map(|place| say[place]).sum::<f64>(),
+                weight
+                    * positions(holders)
+                        .map(|position| say[position])
+                        .sum::<f64>(),
                 (holders, is_text),
             )
         };
@@ -73,14 +76,14 @@ pub(super) fn choose(family: &Family, candidates: &Candidates, draft: usize) -> 
         };
         let mut queue = queues.remove(&key).unwrap_or_default();
         let is_apart = |candidate: &&Candidate| {
-            taken_places
+            taken_positions
                 .iter()
-                .all(|place| place.abs_diff(candidate.place()) >= APART)
+                .all(|position| position.abs_diff(candidate.position()) >= APART)
         };
         if let Some(candidate) = std::iter::from_fn(|| queue.pop()).find(is_apart) {
             chosen.push((candidate.window, holders));
-            taken_places.push(candidate.place());
-            places(holders).for_each(|place| held[place] += 1);
+            taken_positions.push(candidate.position());
+            positions(holders).for_each(|position| held[position] += 1);
             queues.insert(key, queue);
         }
     }

@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::cast::{Cast, DRAFTS, Family};
 use super::cover::Chosen;
+use super::samples::{DRAFTS, Family, RuleSamples};
 use super::windows::{Finder, LONGEST, Occurrence, WIDTH, Window, is_printable};
 use crate::Error;
 
@@ -98,7 +98,7 @@ impl Surroundings {
 }
 
 /// The length of the UTF-16 text with which `side` starts, after `odd` bytes that complete the
-/// window's own character. `letter` is the place of the letter in each pair.
+/// window's own character. `letter` is the position of the letter in each pair.
 fn wide_text(side: &[u8], odd: usize, letter: usize) -> usize {
     let completes = |&byte: &u8| {
         if letter == 1 {
@@ -124,7 +124,7 @@ fn unpadded(side: &[u8]) -> usize {
 
 /// The strings of each of a family's drafts, from one more reading of its exemplars.
 pub(super) fn strings(
-    cast: &Cast,
+    input: &RuleSamples,
     family: &Family,
     drafts: [Vec<Chosen>; DRAFTS],
 ) -> Result<[Vec<Pattern>; DRAFTS], Error> {
@@ -136,14 +136,14 @@ pub(super) fn strings(
             .map(|(index, &(window, _))| (window, index)),
     );
     let mut agreed: Vec<Option<Surroundings>> = vec![None; chosen.len()];
-    for (place, &sample) in family.exemplars.iter().enumerate() {
+    for (position, &sample) in family.exemplars.iter().enumerate() {
         let mut seen = HashSet::default();
-        finder.scan(cast.samples[sample].handle, |occurrence, indices| {
+        finder.scan(input.samples[sample].handle, |occurrence, indices| {
             if seen.insert(occurrence.window) {
                 let here = Surroundings::of(occurrence);
                 for &index in indices
                     .iter()
-                    .filter(|&&index| chosen[index].1 >> place & 1 == 1)
+                    .filter(|&&index| chosen[index].1 >> position & 1 == 1)
                 {
                     agreed[index]
                         .get_or_insert_with(|| here.clone())

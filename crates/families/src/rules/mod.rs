@@ -6,7 +6,7 @@
 //!
 //! | Module | Step |
 //! |---|---|
-//! | `cast` | Which samples a family's strings come from, and which third each sample is in |
+//! | `samples` | Which samples a family's strings come from, and which third each sample is in |
 //! | `windows` | The short grams that strings grow from, and finding them in a sample |
 //! | `candidates` | The windows that a family's samples share, and who else holds them |
 //! | `cover` | A few of those, so that each sample holds several |
@@ -15,10 +15,10 @@
 //! | `yara` | The rule as text |
 
 mod candidates;
-mod cast;
 mod cover;
 mod grow;
 mod result;
+mod samples;
 mod threshold;
 mod windows;
 mod yara;
@@ -30,29 +30,29 @@ pub use result::{FamilyRule, Hits, NoRule, Rule, Rules};
 
 use crate::{Corpus, Error};
 use candidates::Candidates;
-use cast::{Cast, DRAFTS, FOLDS, Family};
 use grow::Pattern;
+use samples::{DRAFTS, FOLDS, Family, RuleSamples};
 use threshold::Counts;
 
 /// Writes a rule for each family of `corpus`, which has to have been read with its bytes view.
 /// Benign samples get no rule; like other families' samples, they rule strings out.
 pub fn rules(corpus: &Corpus, seed: u64, progress: &Progress) -> Result<Rules, Error> {
-    let cast = Cast::new(corpus, seed);
-    let candidates = candidates::find(&cast, progress)?;
+    let input = RuleSamples::new(corpus, seed);
+    let candidates = candidates::find(&input, progress)?;
 
-    progress.stage("Growing strings", cast.families.len() as u64);
+    progress.stage("Growing strings", input.families.len() as u64);
     let draft = |(family, candidates): (&Family, &Candidates)| {
         let chosen = std::array::from_fn(|draft| cover::choose(family, candidates, draft));
-        let drafts = grow::strings(&cast, family, chosen)?;
+        let drafts = grow::strings(&input, family, chosen)?;
         progress.advance(1)?;
         Ok(drafts)
     };
-    let drafts = cast.families.par_iter().zip(&candidates).map(draft);
+    let drafts = input.families.par_iter().zip(&candidates).map(draft);
     let drafts: Vec<[Vec<Pattern>; DRAFTS]> = drafts.collect::<Result<_, Error>>()?;
-    let counts = threshold::count(&cast, &drafts, progress)?;
+    let counts = threshold::count(&input, &drafts, progress)?;
 
-    let names = yara::identifiers(cast.families.iter().map(|family| family.name));
-    let families = cast
+    let names = yara::identifiers(input.families.iter().map(|family| family.name));
+    let families = input
         .families
         .iter()
         .zip(names)
@@ -61,7 +61,7 @@ pub fn rules(corpus: &Corpus, seed: u64, progress: &Progress) -> Result<Rules, E
             let rule = judge(family, name, &drafts[index][FOLDS], &counts[index]);
             let rule = rule.map_err(|reason| match (reason, candidates[index].main_obstacle()) {
                 (NoRule::NothingShared, Some(sample)) => NoRule::NothingOwn {
-                    sample: cast.samples[sample].handle.name().to_owned(),
+                    sample: input.samples[sample].handle.name().to_owned(),
                 },
                 (reason, _) => reason,
             });
@@ -74,7 +74,7 @@ pub fn rules(corpus: &Corpus, seed: u64, progress: &Progress) -> Result<Rules, E
         });
     Ok(Rules {
         families: families.collect(),
-        benign_samples: cast.benign,
+        benign_samples: input.benign,
     })
 }
 

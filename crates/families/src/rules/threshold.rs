@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use malcast_progress::Progress;
 use rayon::prelude::*;
 
-use super::cast::{Cast, DRAFTS, FOLDS};
 use super::cover::MOST_STRINGS;
 use super::grow::Pattern;
+use super::samples::{DRAFTS, FOLDS, RuleSamples};
 use super::windows::Finder;
 use super::{Hits, NoRule};
 use crate::Error;
@@ -117,7 +117,7 @@ pub(super) fn check_soundness(set_aside: Hits) -> Result<(), NoRule> {
 
 /// Looks for every string of every draft in every sample.
 pub(super) fn count(
-    cast: &Cast,
+    input: &RuleSamples,
     drafts: &[[Vec<Pattern>; DRAFTS]],
     progress: &Progress,
 ) -> Result<Vec<[Counts; LENGTHS.len()]>, Error> {
@@ -130,8 +130,8 @@ pub(super) fn count(
         }
     }
     let finder = Finder::new(strings.into_iter());
-    let counts = cast.families.iter().zip(drafts).map(|(family, drafts)| {
-        let histogram = || Histogram::new(family.size, cast.samples.len() - family.size);
+    let counts = input.families.iter().zip(drafts).map(|(family, drafts)| {
+        let histogram = || Histogram::new(family.size, input.samples.len() - family.size);
         LENGTHS.map(|length| Counts {
             strings: length.min(drafts[FOLDS].len()),
             all: histogram(),
@@ -140,8 +140,8 @@ pub(super) fn count(
     });
     let counts: Vec<_> = counts.collect();
 
-    progress.stage("Testing rules", cast.samples.len() as u64);
-    cast.samples.par_iter().try_for_each(|sample| {
+    progress.stage("Testing rules", input.samples.len() as u64);
+    input.samples.par_iter().try_for_each(|sample| {
         let mut held = BTreeMap::<(usize, usize), u64>::new();
         finder.scan(sample.handle, |occurrence, strings| {
             for &(family, draft, index) in strings {

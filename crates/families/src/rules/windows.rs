@@ -1,7 +1,7 @@
 //! Windows: the grams that strings grow from.
 //!
 //! Only a quarter of all grams are windows. A hash of their content picks them, so the same ones
-//! are picked in every sample, and a search that looks at those places alone is still exact.
+//! are picked in every sample, and a search that looks at those positions alone is still exact.
 
 use std::ops::Range;
 
@@ -77,7 +77,7 @@ pub(super) fn is_printable(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte)
 }
 
-/// One place where a window occurs.
+/// One position where a window occurs.
 pub(super) struct Occurrence<'a> {
     pub(super) window: Window,
     /// In the sample.
@@ -150,7 +150,7 @@ pub(super) fn for_each(
     })
 }
 
-/// Is given a block, the places in it that are its own, and its offset. The rest is their context.
+/// Is given a block, the positions in it that are its own, and its offset. The rest is their context.
 type BlockVisitor<'a> = dyn FnMut(&[u8], Range<usize>, u64) + 'a;
 
 fn for_each_block(handle: &Handle, visit: &mut BlockVisitor<'_>) -> Result<(), Error> {
@@ -192,10 +192,14 @@ impl<T> Finder<T> {
             ranges: HashMap::default(),
             items: Vec::with_capacity(sorted.len()),
         };
-        for (index, (window, item)) in (0..).zip(sorted) {
+        for (position, (window, item)) in (0..).zip(sorted) {
             let (word, bits) = finder.slot(window);
             finder.filter[word] |= bits;
-            finder.ranges.entry(window).or_insert(index..index).end += 1;
+            finder
+                .ranges
+                .entry(window)
+                .or_insert(position..position)
+                .end += 1;
             finder.items.push(item);
         }
         finder

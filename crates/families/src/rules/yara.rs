@@ -78,7 +78,7 @@ impl fmt::Display for Source<'_> {
 /// A different identifier for each name. The prefix keeps it from being a keyword or a number.
 pub(super) fn identifiers<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut taken = HashSet::default();
-    let identifier = |(place, name): (usize, &str)| {
+    let identifier = |(index, name): (usize, &str)| {
         let words = name.split(|letter: char| !letter.is_ascii_alphanumeric());
         let words = ["malcast"]
             .into_iter()
@@ -89,7 +89,7 @@ pub(super) fn identifiers<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Strin
         if taken.insert(identifier.clone()) {
             identifier
         } else {
-            format!("{identifier}__{}", place + 1)
+            format!("{identifier}__{}", index + 1)
         }
     };
     names.enumerate().map(identifier).collect()

@@ -3,40 +3,50 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Sketch;
-use crate::model::packed;
+use crate::file::stored::{self, Packed};
+
+/// How much work one search may do. A model keeps the limits that it was trained with.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SearchLimits {
+    /// The most holders of one hash that a query visits, spread evenly over its list.
+    pub(crate) visits_per_hash: usize,
+    /// How many samples of the most promising class are compared in full, and of each further class.
+    pub(crate) finalists: (usize, usize),
+}
+
+impl Default for SearchLimits {
+    fn default() -> Self {
+        Self {
+            visits_per_hash: 32,
+            finalists: (10, 2),
+        }
+    }
+}
 
 /// Sketches, ready to be searched.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct SketchIndex {
-    /// Every hash, ascending. A *key* is a place in this list.
-    #[serde(with = "packed")]
+    /// Every hash, ascending. A *key* is an index in this list.
     pub(super) hashes: Vec<u32>,
     /// Each key's squared weight.
-    #[serde(with = "packed")]
     pub(super) weights: Vec<f32>,
     pub(super) holders: Lists,
     pub(super) keys: Lists,
-    #[serde(with = "packed")]
     pub(super) limits: Vec<u32>,
-    #[serde(with = "packed")]
     pub(super) sorted_limits: Vec<u32>,
     /// Each sample's sum of squared weights.
-    #[serde(with = "packed")]
     pub(super) norms: Vec<f32>,
+    pub(crate) search_limits: SearchLimits,
     /// For each sample, once it is needed, that sum over its first so many keys.
-    #[serde(skip)]
     running_norms: OnceLock<Vec<OnceLock<Box<[f32]>>>>,
 }
 
 /// Many ascending lists in one.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Lists {
-    #[serde(with = "packed")]
     ends: Vec<u32>,
-    #[serde(with = "packed")]
     items: Vec<u32>,
 }
 
@@ -121,16 +131,47 @@ impl SketchIndex {
         self.keys.get(sample).iter().map(frequency)
     }
 
-    /// Whether an index from a file is of so many samples, and can be searched.
-    pub(crate) fn is_sound(&self, samples: usize) -> bool {
-        [
-            self.limits.len(),
-            self.sorted_limits.len(),
-            self.norms.len(),
-        ] == [samples; 3]
-            && self.weights.len() == self.hashes.len()
-            && self.holders.is_sound(self.hashes.len(), samples)
-            && self.keys.is_sound(samples, self.hashes.len())
+    pub(crate) fn to_stored(&self) -> stored::SketchIndex {
+        let lists = |lists: &Lists| [lists.ends.clone(), lists.items.clone()].map(Packed);
+        stored::SketchIndex {
+            hashes: Packed(self.hashes.clone()),
+            weights: Packed(self.weights.clone()),
+            holders: lists(&self.holders),
+            keys: lists(&self.keys),
+            limits: Packed(self.limits.clone()),
+            sorted_limits: Packed(self.sorted_limits.clone()),
+            norms: Packed(self.norms.clone()),
+        }
+    }
+
+    /// `None` unless it is of so many samples, and can be searched.
+    pub(crate) fn from_stored(
+        it: stored::SketchIndex,
+        search_limits: SearchLimits,
+        samples: usize,
+    ) -> Option<Self> {
+        let lists = |[Packed(ends), Packed(items)]: [_; 2]| Lists { ends, items };
+        let index = Self {
+            hashes: it.hashes.0,
+            weights: it.weights.0,
+            holders: lists(it.holders),
+            keys: lists(it.keys),
+            limits: it.limits.0,
+            sorted_limits: it.sorted_limits.0,
+            norms: it.norms.0,
+            search_limits,
+            running_norms: OnceLock::new(),
+        };
+        let lengths = [
+            index.limits.len(),
+            index.sorted_limits.len(),
+            index.norms.len(),
+        ];
+        let is_sound = lengths == [samples; 3]
+            && index.weights.len() == index.hashes.len()
+            && index.holders.is_sound(index.hashes.len(), samples)
+            && index.keys.is_sound(samples, index.hashes.len());
+        is_sound.then_some(index)
     }
 
     /// The sum of the squared weights of a sample's first `count` keys.

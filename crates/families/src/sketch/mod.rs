@@ -1,4 +1,4 @@
-//! Small stand-ins for whole samples, and finding the most alike among many.
+//! MinHash sketches of whole samples, and finding the most alike among many.
 //!
 //! A sketch holds the lowest hashes of a sample's grams. Two sketches are compared over the range
 //! of hashes that both cover, by cosine, each hash weighted by its rarity.
@@ -9,6 +9,7 @@ mod sketcher;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use index::SearchLimits;
 pub use index::SketchIndex;
 pub use search::Match;
 pub(crate) use sketcher::Sketcher;
@@ -51,7 +52,7 @@ impl Sketch {
         self.hashes.partition_point(|&hash| hash <= other.limit)
     }
 
-    /// The total weight of the hashes that both have; `weight` is given a place in this one's.
+    /// The total weight of the hashes that both have; `weight` is given an index in this one's.
     pub(crate) fn shared(&self, other: &Self, weight: impl Fn(usize) -> f32) -> f32 {
         let (mut ours, mut theirs, mut shared) = (0, 0, 0.0);
         while let (Some(own), Some(hash)) = (self.hashes.get(ours), other.hashes.get(theirs)) {

@@ -9,15 +9,10 @@ use std::hint::select_unpredictable;
 use super::index::squared_rarity;
 use super::{Sketch, SketchIndex};
 
-/// The most holders of one hash that a query visits, spread evenly over its list.
-const VISITS_PER_HASH: usize = 32;
-/// How many samples of the most promising class are compared in full, and of each further class.
-const FINALISTS: (usize, usize) = (10, 2);
-
 /// An indexed sample that is like the query.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Match {
-    /// Its place in the list that the index was built from.
+    /// Its index in the list that the index was built from.
     pub sample: usize,
     /// From 0, no gram in common, to 1, the same grams.
     pub similarity: f32,
@@ -39,7 +34,7 @@ struct Query<'a> {
 #[derive(Default)]
 struct Marks {
     words: Vec<u64>,
-    /// For each word that has a bit, the place among the keys of its first.
+    /// For each word that has a bit, the index among the keys of its first.
     firsts: Vec<u32>,
     found: Vec<u32>,
 }
@@ -107,13 +102,13 @@ impl SketchIndex {
     fn query<'a>(&self, hashes: &'a [u32], limit: u32, newcomers: usize) -> Query<'a> {
         let known = &self.hashes[..self.hashes.partition_point(|&hash| hash <= limit)];
         // Each step is a loop of its own, in which the reads from memory overlap.
-        let look_up = |(place, hash): (usize, &u32)| {
-            let is_key = known.get(place) == Some(hash);
+        let look_up = |(index, hash): (usize, &u32)| {
+            let is_key = known.get(index) == Some(hash);
             is_key.then(|| {
                 (
-                    place as u32,
-                    self.holders.get(place).len(),
-                    self.weights[place],
+                    index as u32,
+                    self.holders.get(index).len(),
+                    self.weights[index],
                 )
             })
         };
@@ -192,9 +187,10 @@ impl SketchIndex {
             let Some(class) = class_of(candidate) else {
                 continue;
             };
-            let room = |place| if place == 0 { FINALISTS.0 } else { FINALISTS.1 };
+            let (first, further) = self.search_limits.finalists;
+            let room = |index| if index == 0 { first } else { further };
             match classes.iter().position(|&known| known == class) {
-                Some(place) if lists[place].len() < room(place) => lists[place].push(candidate),
+                Some(index) if lists[index].len() < room(index) => lists[index].push(candidate),
                 None if classes.len() < most_classes => {
                     classes.push(class);
                     lists.push(vec![candidate]);
@@ -212,13 +208,14 @@ impl SketchIndex {
         weights: &[[f32; 2]],
     ) -> impl Iterator<Item = usize> + use<> {
         // All are fetched first, so that the reads from memory overlap.
-        let mut visited = Vec::with_capacity(keys.len() * VISITS_PER_HASH);
+        let visits = self.search_limits.visits_per_hash;
+        let mut visited = Vec::with_capacity(keys.len() * visits);
         let fetch = |&key: &u32| {
             let holders = self.holders.get(key as usize);
-            if holders.len() <= VISITS_PER_HASH {
+            if holders.len() <= visits {
                 visited.extend_from_slice(holders);
             } else {
-                let stride = holders.len().div_ceil(VISITS_PER_HASH);
+                let stride = holders.len().div_ceil(visits);
                 let spread = holders[key as usize % stride..].chunks(stride);
                 visited.extend(spread.map(|stretch| stretch[0]));
             }
@@ -255,10 +252,10 @@ impl SketchIndex {
     fn similarity(&self, query: &Query<'_>, marks: &mut Marks, sample: usize) -> f32 {
         let keys = self.keys.get(sample);
         let keys = &keys[..keys.partition_point(|&key| key < query.key_limit)];
-        let add = |[ours, theirs]: [f32; 2], place: usize| {
+        let add = |[ours, theirs]: [f32; 2], index: usize| {
             [
-                ours + query.weights[place][0],
-                theirs + query.weights[place][1],
+                ours + query.weights[index][0],
+                theirs + query.weights[index][1],
             ]
         };
         let [shared, as_indexed] = marks.places_of(keys).fold([0.0; 2], add);
@@ -276,9 +273,9 @@ impl Marks {
         let words = self.words.len().max(out_of.div_ceil(64));
         self.words.resize(words, 0);
         self.firsts.resize(words, 0);
-        for (place, &key) in keys.iter().enumerate().rev() {
+        for (index, &key) in keys.iter().enumerate().rev() {
             self.words[key as usize / 64] |= 1 << (key % 64);
-            self.firsts[key as usize / 64] = place as u32;
+            self.firsts[key as usize / 64] = index as u32;
         }
     }
 
@@ -287,7 +284,7 @@ impl Marks {
             .for_each(|&key| self.words[key as usize / 64] = 0);
     }
 
-    /// For each of these keys that is marked, its place among the marked.
+    /// For each of these keys that is marked, its index among the marked.
     fn places_of(&mut self, keys: &[u32]) -> impl Iterator<Item = usize> {
         self.found.resize(self.found.len().max(keys.len()), 0);
         let (words, firsts, found) = (&self.words[..], &self.firsts[..], &mut self.found[..]);

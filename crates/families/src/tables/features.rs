@@ -1,17 +1,10 @@
 //! A table with a row of features for each sample, whatever its format.
 
-use std::collections::HashSet;
-use std::io::{self, BufRead, Read, Write};
-use std::path::Path;
-
 use jiff::Timestamp;
-use malcast_table::{DateOrder, Error, Reader, Table, decode};
-
-use super::{arff, libsvm, names, sheet};
+use malcast_table::Error;
 
 /// Sparse files are read into full columns, so a small one could ask for any amount of memory.
 const MAX_CELLS: usize = 1 << 30;
-const MAX_LINE_BYTES: u64 = 64 << 20;
 
 /// Samples that come as features. Each of the lists has an entry for every row.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -26,6 +19,12 @@ pub struct FeatureTable {
     pub columns: Vec<FeatureColumn>,
     /// Columns of text, and further columns of labels or ids, which are not features.
     pub ignored: Vec<String>,
+    /// Columns that number the rows or encode their families, which are not features either.
+    pub leaks: Vec<String>,
+    /// A sentence on the columns that were taken for the family and the date, if there was a choice.
+    pub choice: Option<String>,
+    /// Whether the file says that malcast chose its columns by the labels.
+    pub is_marked_chosen: bool,
     /// Whether a column that is not listed is zero throughout, as in LIBSVM, and not missing.
     pub absent_is_zero: bool,
 }
@@ -35,24 +34,6 @@ pub struct FeatureTable {
 pub struct FeatureColumn {
     pub name: String,
     pub values: Vec<f32>,
-}
-
-/// How a table of features is stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FeatureFormat {
-    /// For reading, any table that people save.
-    Csv,
-    Arff,
-    Libsvm,
-}
-
-/// What to do with a table's column of dates.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dates {
-    /// Read it, in this order if it fits both.
-    Read(Option<DateOrder>),
-    /// Pass over it, so that a job which needs no dates is not stopped by them.
-    Skip,
 }
 
 /// A column to write.
@@ -67,8 +48,10 @@ pub struct Heading {
 #[derive(Debug, Clone, Copy)]
 pub struct Layout<'a> {
     pub columns: &'a [Heading],
-    /// In LIBSVM, a family is its place here, from 1; 0 is no family.
+    /// In LIBSVM, a family is its position here, from 1; 0 is no family.
     pub families: &'a [String],
+    /// Whether the columns were chosen by the labels of some samples.
+    pub is_chosen: bool,
 }
 
 /// A row to write.
@@ -79,91 +62,34 @@ pub struct FeatureRow<'a> {
     pub values: Vec<f32>,
 }
 
-impl FeatureFormat {
-    /// The format that a file's extension names, under `.gz` or `.zst` too.
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "csv" | "tsv" | "xlsx" => Some(Self::Csv),
-            "arff" => Some(Self::Arff),
-            "libsvm" | "svm" | "svmlight" => Some(Self::Libsvm),
-            "gz" | "zst" => Self::of(Path::new(path.file_stem()?)),
-            _ => None,
-        }
-    }
-
-    /// Writes the rows in this format.
-    pub fn write(
-        self,
-        out: &mut dyn Write,
-        layout: Layout<'_>,
-        rows: &mut dyn Iterator<Item = FeatureRow<'_>>,
-    ) -> io::Result<()> {
-        match self {
-            Self::Csv => sheet::write(out, layout, rows),
-            Self::Arff => arff::write(out, layout, rows),
-            Self::Libsvm => libsvm::write(out, layout, rows),
-        }
-    }
-
-    /// Reads a table in this format.
-    pub fn read(
-        self,
-        name: &str,
-        input: Box<dyn Read + Send>,
-        dates: Dates,
-    ) -> Result<FeatureTable, Error> {
-        let table = match self {
-            Self::Csv => sheet::read(
-                &Table::read(Reader::new(name, input, &names::expected())?)?,
-                dates,
-            )?,
-            Self::Arff => arff::read(name, &mut lines(name, input))?,
-            Self::Libsvm => libsvm::read(name, &mut lines(name, input))?,
-        };
-        if table.ids.is_empty() {
-            return Err(Error::of(name, "the table has no rows"));
-        }
-        let mut seen = HashSet::new();
-        if let Some(twice) = table
-            .columns
-            .iter()
-            .find(|column| !seen.insert(&column.name))
-        {
-            return Err(Error::of(
-                name,
-                format!("two columns are named `{}`; rename one", twice.name),
-            ));
-        }
-        Ok(table)
-    }
-}
-
-/// Reads a file in the format that its extension names, or else as CSV.
-pub fn read_features(path: &Path, dates: Dates) -> Result<FeatureTable, Error> {
-    let stream = malcast_table::open_one(path)?;
-    let format = FeatureFormat::of(path).or_else(|| FeatureFormat::of(Path::new(&stream.name)));
-    format
-        .unwrap_or(FeatureFormat::Csv)
-        .read(&stream.name, stream.reader, dates)
+/// Whether columns are named as malcast names the features of files, and some as those that it
+/// chooses by the samples' labels. Counts and the structure of a file are not chosen so.
+pub fn are_chosen_columns<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> bool {
+    let all = names.len();
+    let is_chosen = |name: &str| match name.split_once(':')? {
+        ("bytes", gram) => Some(!gram.contains(' ')),
+        ("opcodes" | "calls", "length" | "different tokens") | ("structure", _) => Some(false),
+        ("opcodes" | "calls", name) => Some(!name.starts_with("count of ")),
+        (kind, _) => ["string", "import"].contains(&kind).then_some(true),
+    };
+    let own = Vec::from_iter(names.filter_map(is_chosen));
+    2 * own.len() > all && own.contains(&true)
 }
 
 impl FeatureTable {
-    /// Whether some columns are named as malcast names those that it chooses by their labels.
+    /// Whether malcast chose the columns by labels, which any estimate on these rows would reuse.
     pub fn has_chosen_columns(&self) -> bool {
-        let kinds = ["bytes:", "string:", "import:", "opcodes:", "calls:"];
-        self.columns
-            .iter()
-            .any(|column| kinds.iter().any(|kind| column.name.starts_with(kind)))
+        self.is_marked_chosen || are_chosen_columns(self.columns.iter().map(|column| &*column.name))
     }
 
-    /// Adds the description of a row, and gives its place.
+    /// Adds the description of a row, and gives its index.
     pub(super) fn push_row(&mut self, id: Option<String>, family: Option<String>) -> usize {
-        let place = self.ids.len();
-        self.ids.push(id.unwrap_or_else(|| (place + 1).to_string()));
+        let row = self.ids.len();
+        self.ids.push(id.unwrap_or_else(|| (row + 1).to_string()));
         self.families.push(family);
         self.first_seen.push(None);
         self.groups.push(None);
-        place
+        row
     }
 
     pub(super) fn check_size(&self, columns: usize) -> Result<(), Error> {
@@ -173,55 +99,5 @@ impl FeatureTable {
             return Err(Error::of(&self.name, cause));
         }
         Ok(())
-    }
-}
-
-/// Lines with their numbers.
-pub(super) type Lines<'a> = dyn Iterator<Item = Result<(u64, String), Error>> + 'a;
-
-fn lines(
-    name: &str,
-    input: Box<dyn Read + Send>,
-) -> impl Iterator<Item = Result<(u64, String), Error>> {
-    let mut text = decode(input);
-    let read = move |number| {
-        let mut line = String::new();
-        match text.by_ref().take(MAX_LINE_BYTES).read_line(&mut line) {
-            Ok(0) => None,
-            Ok(length) if length as u64 == MAX_LINE_BYTES => Some(Err(Error::at(
-                name,
-                number,
-                "the line is over the limit of 64 MiB",
-            ))),
-            Ok(_) => Some(Ok((number, line))),
-            Err(cause) => Some(Err(Error::io(name, cause))),
-        }
-    };
-    // Old Mac files end their lines in CR alone.
-    (1..).map_while(read).flat_map(|line| match line {
-        Ok((number, line)) => (number..)
-            .zip(line.trim_end().split('\r'))
-            .map(|(number, part)| Ok((number, part.trim().to_owned())))
-            .collect(),
-        Err(error) => vec![Err(error)],
-    })
-}
-
-/// A feature's value, which must fit an `f32`.
-pub(super) fn read_value(text: &str) -> Result<f32, String> {
-    let value = text
-        .parse::<f32>()
-        .ok()
-        .filter(|value| !value.is_infinite());
-    value.ok_or_else(|| format!("`{text}` is not a finite number"))
-}
-
-/// Writes a value; most are 0 or 1, which need no formatting.
-pub(super) fn write_value(out: &mut Vec<u8>, value: f32, missing: &str) -> io::Result<()> {
-    match value {
-        0.0 => out.write_all(b"0"),
-        1.0 => out.write_all(b"1"),
-        _ if value.is_nan() => out.write_all(missing.as_bytes()),
-        _ => write!(out, "{value}"),
     }
 }

@@ -1,12 +1,21 @@
 //! A table that gives samples their families.
 
+use std::collections::BTreeMap;
+use std::io::{BufRead, Cursor, Read};
 use std::path::Path;
 
 use jiff::Timestamp;
-use malcast_table::{DateOrder, Error, Row, Table};
+use malcast_names::family_name;
+use malcast_table::{Error, Reader, Row, Table, decode_unicode, open_one};
 use serde::{Deserialize, Serialize};
+use serde_json::{Deserializer, Value};
 
-use super::names::{self, FAMILY, GROUP, KEY};
+use super::columns::{Content, FAMILY, KEY, Roles, TableOptions, is_among, text};
+
+/// The first JSON record is looked for in so many bytes.
+const HEAD_BYTES: u64 = 1 << 20;
+
+type Record = BTreeMap<String, Value>;
 
 /// What a table says of one sample.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,48 +29,123 @@ pub struct Label {
     pub group: Option<String>,
 }
 
-/// Reads a table of labels. Two columns without a header are a key and a family.
-pub fn read_labels(path: &Path, order: Option<DateOrder>) -> Result<Vec<Label>, Error> {
-    labels_of(Table::open(path, &names::expected())?, order)
+/// Why labels could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum LabelsError {
+    /// No column looks like the families, or none like the ids.
+    #[error(transparent)]
+    NoColumn(Error),
+    #[error(transparent)]
+    Table(#[from] Error),
 }
 
-pub(super) fn labels_of(mut table: Table, order: Option<DateOrder>) -> Result<Vec<Label>, Error> {
-    if table.header.cells().len() == 2 && table.column(&names::expected()).is_none() {
-        let header = Row::new(0, ["id", "family"]);
-        table
-            .rows
-            .insert(0, std::mem::replace(&mut table.header, header));
+/// Reads a table or JSON records. Two columns without a header are a key and a family.
+/// With the labels comes a sentence on the columns chosen, if there was a choice.
+pub fn read_labels(
+    path: &Path,
+    options: &TableOptions,
+) -> Result<(Vec<Label>, Option<String>), LabelsError> {
+    let mut stream = open_one(path)?;
+    let head = read_head(&mut stream.reader).map_err(|cause| Error::io(&stream.name, cause))?;
+    let is_json = first_record(&head).is_some();
+    let input = Box::new(Cursor::new(head).chain(stream.reader));
+    let table = if is_json {
+        read_records(&stream.name, decode_unicode(input), options)?
+    } else {
+        Table::read(Reader::new(&stream.name, input, &options.expected())?)?
+    };
+    labels_of(table, options)
+}
+
+/// Whether a file is JSON records with a field of labels, and neither a feed's nor verdicts.
+pub fn holds_label_records(path: &Path, options: &TableOptions) -> bool {
+    let head = || read_head(&mut open_one(path).ok()?.reader).ok();
+    let record = path.is_file().then(|| first_record(&head()?)).flatten();
+    let is_label = |name: &String| {
+        is_among(name, FAMILY) && !is_among(name, "signature,malware,target")
+            || options.label_column.is_some()
+    };
+    let is_verdict = |name: &String| is_among(name, "guess,verdicts");
+    record.is_some_and(|record| record.keys().any(is_label) && !record.keys().any(is_verdict))
+}
+
+fn read_head(input: &mut impl Read) -> std::io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    input.take(HEAD_BYTES).read_to_end(&mut head).map(|_| head)
+}
+
+fn first_record(head: &[u8]) -> Option<Record> {
+    let mut text = decode_unicode(Box::new(Cursor::new(head.to_vec())));
+    let start = text.fill_buf().ok()?.iter();
+    let opening = start.take_while(|byte| b"[ \t\r\n".contains(byte)).count();
+    text.consume(opening);
+    let first = Deserializer::from_reader(text).into_iter().next()?.ok();
+    // A file whose first line is damaged is JSON lines all the same.
+    let mut lines = head.split(|&byte| byte == b'\n').skip(1).take(2);
+    first.or_else(|| lines.find_map(|line| serde_json::from_slice(line).ok()))
+}
+
+/// JSON lines, or one list of records, with a column for each field that may describe a sample.
+fn read_records(name: &str, text: impl Read, options: &TableOptions) -> Result<Table, Error> {
+    let (expected, mut header, mut rows) = (options.expected().join(","), Vec::new(), Vec::new());
+    for value in Deserializer::from_reader(text).into_iter() {
+        let records = match value.map_err(|cause| Error::of(name, cause.to_string()))? {
+            Value::Array(records) => records,
+            record => vec![record],
+        };
+        for record in records.iter().filter_map(Value::as_object) {
+            let is_new = |field: &&String| !header.contains(*field) && is_among(field, &expected);
+            header.extend(Vec::from_iter(record.keys().filter(is_new).cloned()));
+            let cells = header.iter().map(|field| match record.get(field) {
+                Some(Value::String(text)) => text.clone(),
+                Some(value @ (Value::Number(_) | Value::Bool(_))) => value.to_string(),
+                _ => String::new(),
+            });
+            rows.push(Row::new(rows.len() as u64 + 1, cells));
+        }
     }
-    let family = table
-        .column(FAMILY)
-        .ok_or_else(|| table.lacks("families", FAMILY))?;
-    let mut keys: Vec<_> = KEY
-        .iter()
-        .filter_map(|name| table.column(&[name]))
-        .collect();
-    if keys.is_empty() && table.header.cells().len() == 2 {
-        keys.push(1 - family);
-    }
-    if keys.is_empty() {
-        return Err(table.lacks("samples' names or hashes", KEY));
+    Ok(Table::new(name, Row::new(1, header), rows))
+}
+
+pub(super) fn labels_of(
+    mut table: Table,
+    options: &TableOptions,
+) -> Result<(Vec<Label>, Option<String>), LabelsError> {
+    let is_pair = table.header.cells().len() == 2;
+    if is_pair && table.column(&options.expected()).is_none() {
+        let first = std::mem::replace(&mut table.header, Row::new(0, ["id", "family"]));
+        table.rows.insert(0, first);
     }
     if table.rows.is_empty() {
-        return Err(Error::of(&table.name, "there are no rows under the header"));
+        return Err(Error::of(&table.name, "there are no rows under the header").into());
     }
-    let group = table.column(GROUP);
-    let label = |(row, first_seen): (&Row, _)| Label {
-        keys: keys
-            .iter()
-            .filter_map(|&key| names::text(row, Some(key)))
-            .collect(),
-        family: names::family(row.get(family)),
-        first_seen,
-        group: names::text(row, group),
+    let lacks = |what, names: &str| {
+        LabelsError::NoColumn(table.lacks(what, &Vec::from_iter(names.split(','))))
     };
-    Ok(table
-        .rows
-        .iter()
-        .zip(names::first_seen(&table, order)?)
-        .map(label)
-        .collect())
+    let mut roles = Roles::of(&table, options)?;
+    let family = roles.family.ok_or_else(|| lacks("families", FAMILY))?;
+    let content = |column| Content::of(table.rows.iter().map(|row| row.get(column)));
+    if roles.keys.is_empty() {
+        let others = (0..table.header.cells().len()).filter(|&column| column != family);
+        let keys = others.filter(|&column| is_pair || content(column) == Content::Hashes);
+        roles.keys = keys.collect();
+    }
+    if roles.keys.is_empty() {
+        return Err(lacks("samples' names or hashes", KEY));
+    }
+    // A table of labels has no features, so here epoch seconds called `timestamp` are dates.
+    let epochs = table.column(&["timestamp"]).filter(
+        |&column| matches!(content(column), Content::Numbers { are_dates, .. } if are_dates),
+    );
+    roles.first_seen = roles.first_seen.or(epochs);
+
+    let label = |(row, first_seen): (&Row, _)| Label {
+        keys: Vec::from_iter(roles.keys.iter().filter_map(|&key| text(row, Some(key)))),
+        family: family_name(row.get(family)),
+        first_seen,
+        group: text(row, roles.group),
+    };
+    let labels = table.rows.iter().zip(roles.dates(&table, options.dates)?);
+    let choice = roles.describe(&Vec::from_iter(table.header.cells()), options);
+    Ok((labels.map(label).collect(), choice))
 }

@@ -1,15 +1,24 @@
 //! Tables of labels, and tables of features as CSV, ARFF and LIBSVM.
+//!
+//! - `columns`: which columns describe a sample, by their names and their content
+//! - `labels`: tables that give samples their families
+//! - `features`: a table of features in memory, and `leaks`: the columns that it must not keep
+//! - `format`: reading and writing one, through `sheet`, `arff` and `libsvm`, which share `text`
 
 mod arff;
+mod columns;
 mod features;
+mod format;
 mod labels;
+mod leaks;
 mod libsvm;
-mod names;
 mod sheet;
 #[cfg(test)]
 mod tests;
+mod text;
 
-pub use features::{
-    Dates, FeatureColumn, FeatureFormat, FeatureRow, FeatureTable, Heading, Layout, read_features,
-};
-pub use labels::{Label, read_labels};
+pub(crate) use columns::is_hash;
+pub use columns::{Dates, TableOptions};
+pub use features::{FeatureColumn, FeatureRow, FeatureTable, Heading, Layout, are_chosen_columns};
+pub use format::{FeatureFormat, read_features};
+pub use labels::{Label, LabelsError, holds_label_records, read_labels};

@@ -2,48 +2,51 @@
 
 use std::io::{self, Write};
 
-use malcast_table::{Error, Quantity, Table, guard_formula, is_missing, is_number, same_name};
+use malcast_names::family_name;
+use malcast_table::{Error, Quantity, Table, guard_formula, is_missing, is_number};
 
-use super::features::write_value;
-use super::names::{self, FAMILY, FIRST_SEEN, GROUP, KEY};
-use super::{Dates, FeatureColumn, FeatureRow, FeatureTable, Layout};
+use super::columns::{Roles, TableOptions, text};
+use super::features::{FeatureColumn, FeatureRow, FeatureTable, Layout};
+use super::text::{read_flag, write_value};
 
-enum Content {
+enum Values {
     Numbers,
     Flags,
     Text,
 }
 
-pub(super) fn read(table: &Table, dates: Dates) -> Result<FeatureTable, Error> {
-    let (id, family, group) = (table.column(KEY), table.column(FAMILY), table.column(GROUP));
+pub(super) fn read(table: &Table, options: &TableOptions) -> Result<FeatureTable, Error> {
+    let (roles, header) = (
+        Roles::of(table, options)?,
+        Vec::from_iter(table.header.cells()),
+    );
     let mut features = FeatureTable {
         name: table.name.clone(),
+        choice: roles.describe(&header, options),
         ..FeatureTable::default()
     };
     for row in &table.rows {
-        let place = features.push_row(
-            names::text(row, id),
-            family.and_then(|family| names::family(row.get(family))),
-        );
-        features.groups[place] = names::text(row, group);
+        let family = roles.family.and_then(|family| family_name(row.get(family)));
+        let index = features.push_row(text(row, roles.keys.first().copied()), family);
+        features.groups[index] = text(row, roles.group);
     }
-    if let Dates::Read(order) = dates {
-        features.first_seen = names::first_seen(table, order)?;
-    }
+    features.first_seen = roles.dates(table, options.dates)?;
 
-    // The index that pandas writes would give the family away in a sorted table.
-    let roles = [id, family, group, table.column(FIRST_SEEN)];
+    // pandas writes its index without a name, and reads that back as `Unnamed: 0`.
     let is_feature = |&(column, name): &(usize, &str)| {
-        !name.is_empty() && !same_name(name, "unnamed 0") && !roles.contains(&Some(column))
+        !name.is_empty()
+            && !malcast_table::name_letters(name)
+                .filter(|c| !c.is_ascii_digit())
+                .eq("unnamed".chars())
+            && !roles.has(column)
     };
     let (mut kept, mut numeric) = (Vec::new(), Vec::new());
-    for (column, name) in table.header.cells().enumerate().filter(is_feature) {
-        match content(table, column) {
-            Content::Text if names::is_reserved(name) => {}
-            Content::Text => features.ignored.push(name.to_owned()),
-            _ if names::is_reserved(name) => features.ignored.push(name.to_owned()),
-            Content::Flags => kept.push((name, column, false)),
-            Content::Numbers => {
+    for (column, name) in header.into_iter().enumerate().filter(is_feature) {
+        match (values_of(table, column), roles.spare.contains(&column)) {
+            (Values::Text, true) => {}
+            (Values::Text, _) | (_, true) => features.ignored.push(name.to_owned()),
+            (Values::Flags, _) => kept.push((name, column, false)),
+            (Values::Numbers, _) => {
                 kept.push((name, column, true));
                 numeric.push(column);
             }
@@ -59,8 +62,8 @@ pub(super) fn read(table: &Table, dates: Dates) -> Result<FeatureTable, Error> {
                 .map(|row| read_flag(row.get(column)).unwrap_or(f32::NAN))
                 .collect(),
         };
-        if let Some(place) = values.iter().position(|value| value.is_infinite()) {
-            return Err(table.fault(&table.rows[place], column, "is too large for a feature"));
+        if let Some(row) = values.iter().position(|value| value.is_infinite()) {
+            return Err(table.fault(&table.rows[row], column, "is too large for a feature"));
         }
         features.columns.push(FeatureColumn {
             name: name.to_owned(),
@@ -71,7 +74,7 @@ pub(super) fn read(table: &Table, dates: Dates) -> Result<FeatureTable, Error> {
 }
 
 /// A column that is mostly numbers is one of numbers, so that a slip in it is reported.
-fn content(table: &Table, column: usize) -> Content {
+fn values_of(table: &Table, column: usize) -> Values {
     const EVIDENCE: usize = 200;
     let cells = || {
         table
@@ -83,18 +86,12 @@ fn content(table: &Table, column: usize) -> Content {
     let (numbers, others): (Vec<_>, Vec<_>) =
         cells().take(EVIDENCE).partition(|cell| is_number(cell));
     if !others.is_empty() && cells().all(|cell| read_flag(cell).is_some()) {
-        Content::Flags
+        Values::Flags
     } else if numbers.len() >= others.len() {
-        Content::Numbers
+        Values::Numbers
     } else {
-        Content::Text
+        Values::Text
     }
-}
-
-pub(super) fn read_flag(cell: &str) -> Option<f32> {
-    let is_any = |words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    let (yes, no) = (is_any(["1", "true", "yes"]), is_any(["0", "false", "no"]));
-    (yes || no).then_some(f32::from(yes))
 }
 
 pub(super) fn write(

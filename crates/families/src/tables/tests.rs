@@ -5,13 +5,20 @@ use malcast_table::{Error, Reader, Table};
 use super::FeatureFormat::{Arff, Csv, Libsvm};
 use super::*;
 
-fn features(format: FeatureFormat, text: impl Into<Vec<u8>>) -> Result<FeatureTable, Error> {
-    format.read("t", Box::new(Cursor::new(text.into())), Dates::Read(None))
+fn options() -> TableOptions {
+    TableOptions {
+        dates: Dates::Read(None),
+        ..TableOptions::default()
+    }
 }
 
-fn labels(text: &'static str) -> Result<Vec<Label>, Error> {
-    let reader = Reader::new("t", Box::new(text.as_bytes()), &names::expected())?;
-    labels::labels_of(Table::read(reader)?, None)
+fn features(format: FeatureFormat, text: impl Into<Vec<u8>>) -> Result<FeatureTable, Error> {
+    format.read("t", Box::new(Cursor::new(text.into())), &options())
+}
+
+fn labels(text: &'static str) -> Result<Vec<Label>, LabelsError> {
+    let reader = Reader::new("t", Box::new(text.as_bytes()), &options().expected())?;
+    Ok(labels::labels_of(Table::read(reader)?, &options())?.0)
 }
 
 /// Each column as text, since NaN equals nothing.
@@ -113,6 +120,7 @@ fn written_tables_read_back_whatever_the_names() {
             Layout {
                 columns: &columns,
                 families: &families,
+                is_chosen: false,
             },
         );
         format
@@ -120,7 +128,7 @@ fn written_tables_read_back_whatever_the_names() {
             .unwrap();
         let table = features(format, text).unwrap();
         if format == Libsvm {
-            assert_eq!(shown(&table), ["1 [1.0, 0.0]", "2 [-0.25, NaN]"]);
+            assert_eq!(shown(&table), ["1 [1.0, 0.0]", "2 [-0.25, 0.0]"]);
             assert_eq!(table.families, [Some("1".into()), Some("2".into())]);
         } else {
             assert_eq!(

@@ -4,9 +4,9 @@ use std::fs;
 use std::sync::Arc;
 
 use malcast_families::{
-    Corpus, Dataset, Error, Labelled, Partial, Pass, Ranking, Recipe, Task, Threads, Workers,
+    Corpus, Count, Counts, Dataset, Error, Judging, Labelled, Partial, Pass, Recipe, Task, Threads,
+    Workers,
 };
-use malcast_grams::{Limits, Ranked};
 use malcast_learn::Learner;
 use malcast_progress::Progress;
 use malcast_samples::{ReadOptions, discover};
@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Three workers that get all they know as bytes, and whose results are merged last to first.
+#[derive(Debug)]
 struct Cluster([Threads; 3]);
 
 fn sent<T: Serialize + DeserializeOwned>(value: &T) -> T {
@@ -36,18 +37,15 @@ impl Workers for Cluster {
             })
     }
 
-    fn rank(
-        &self,
-        ranking: &Ranking,
-        tasks: &[Task],
-        progress: &Progress,
-    ) -> Result<Vec<Ranked<Vec<u64>>>, Error> {
-        self.0[0].rank(&sent(ranking), tasks, progress)
+    fn count(&self, count: &Count, tasks: &[Task], progress: &Progress) -> Result<Counts, Error> {
+        let (first, second) = tasks.split_at(tasks.len() / 2);
+        let part = |worker: usize, tasks| self.0[worker].count(&sent(count), tasks, progress);
+        count.merge(sent(&part(1, second)?), part(0, first)?)
     }
 }
 
 #[test]
-fn divided_passes_give_the_same_model_as_one_machine() {
+fn divided_passes_give_the_same_model_and_verdicts_as_one_machine() {
     let folder = tempfile::tempdir().unwrap();
     let mut random = rand_pcg::Pcg64::seed_from_u64(3);
     for number in 0..48 {
@@ -87,24 +85,21 @@ fn divided_passes_give_the_same_model_as_one_machine() {
         .unwrap();
         let dataset = Dataset::new(&corpus, &corpus.labelled(), &recipe, &progress).unwrap();
         dataset
-            .fit_with_gauge(Learner::Blend, 0, &progress)
+            .fit_with_novelty(Learner::Blend, 0, &progress)
             .unwrap()
     };
     let alone = train(Arc::new(Threads::default()));
     assert_eq!(alone.vectorizer().features().len(), 9);
-    let forgetful = || {
-        Threads::new(Limits {
-            memory: 1,
-            ..Limits::default()
-        })
-    };
-    assert!(
-        alone.to_bytes()
-            == train(Arc::new(Cluster([
-                Threads::default(),
-                forgetful(),
-                forgetful()
-            ])))
-            .to_bytes()
+    let cluster = Arc::new(Cluster([
+        Threads::default(),
+        Threads::new(1),
+        Threads::new(1),
+    ]));
+    assert!(alone.to_bytes() == train(cluster.clone()).to_bytes());
+    let verdicts =
+        |workers| alone.classify_files(&handles, &Judging::default(), workers, &progress);
+    assert_eq!(
+        verdicts(&*cluster).unwrap(),
+        verdicts(&Threads::default()).unwrap()
     );
 }

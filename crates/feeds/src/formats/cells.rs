@@ -7,17 +7,23 @@ use crate::{Hashes, Kind, Subject};
 
 /// Why a row is no sighting.
 pub(super) enum Fault {
-    Skipped,
+    Skipped(&'static str),
     Unreadable(String),
 }
 
 /// A spreadsheet that opens abuse.ch's `"a", "b"` keeps the quotes as part of each value.
-pub(super) fn cell(row: &Row, column: Option<usize>) -> Option<&str> {
-    let text = row.get(column?);
-    let text = text
+#[inline]
+pub(super) fn unquoted(text: &str) -> &str {
+    let inner = text
         .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-        .unwrap_or(text);
+        .and_then(|rest| rest.strip_suffix('"'));
+    inner.unwrap_or(text)
+}
+
+/// A column's value, if the row has one.
+#[inline]
+pub(super) fn cell(row: &Row, column: Option<usize>) -> Option<&str> {
+    let text = unquoted(row.get(column?));
     (!is_missing(text)).then_some(text)
 }
 
@@ -55,7 +61,7 @@ pub(super) fn subject(layout: &Layout, row: &Row) -> Result<Option<Subject>, Fau
     let declared = cell(row, layout.indicator_type)
         .map(str::parse::<Kind>)
         .transpose()
-        .map_err(|_| Fault::Skipped)?;
+        .map_err(|_| Fault::Skipped("indicators that are no hash, URL, domain or address"))?;
     let with_port = cell(row, layout.port).and_then(|port| {
         Some(std::net::SocketAddr::new(
             text.parse().ok()?,

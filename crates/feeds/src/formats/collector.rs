@@ -1,16 +1,21 @@
-//! Gathers what the readers find: sightings in batches, and an account of the rest.
+//! Gathers what the readers find: sightings and events in batches, and an account of the rest.
 
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 use malcast_progress::Progress;
+use malcast_table::Row;
 
+use super::cells::unquoted;
 use super::extent::{Dates, Extent};
+use super::layout::Layout;
 use super::{Batch, ReadOptions, Reading, Sink};
+use crate::event::EventsBuilder;
 use crate::origin::{Gathering, Origin};
-use crate::{DAY, Error, Kind, Seconds, Sighting};
+use crate::{DAY, Error, Event, Kind, Seconds, Sighting, Span, Subject};
 
 const BATCH: usize = 4096;
+const MAX_ROLES: usize = 64;
 const MAX_FAULTS: usize = 1000;
 /// The start of 1980. An earlier date is a zero that stands for "none".
 const EARLIEST: Seconds = 315_532_800;
@@ -31,7 +36,9 @@ pub(super) struct Collector<'a> {
     progress: &'a Progress,
     sink: &'a mut Sink<'a>,
     batch: Vec<Sighting>,
-    sightings: u64,
+    events: EventsBuilder,
+    /// The records that were taken.
+    records: u64,
     past: Dates,
     /// Those more than a day ahead of the clock.
     future: Dates,
@@ -49,13 +56,17 @@ impl<'a> Collector<'a> {
         Self {
             name,
             options,
-            reading: Reading::default(),
+            reading: Reading {
+                file: name.to_owned(),
+                ..Reading::default()
+            },
             origin: None,
             exported: options.window.map(|(_, end)| end),
             progress,
             sink,
             batch: Vec::new(),
-            sightings: 0,
+            events: EventsBuilder::default(),
+            records: 0,
             past: Dates::default(),
             future: Dates::default(),
             now: Timestamp::now().as_second(),
@@ -74,6 +85,17 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// As [`Collector::identify`], for a table or a record with this layout.
+    pub fn identify_by(&mut self, layout: &Layout, banner: &[String], is_json: bool) {
+        let name = self.name;
+        self.identify(|| layout.origin(name, banner, is_json));
+        for role in &layout.roles {
+            if !self.reading.columns.contains(role) && self.reading.columns.len() < MAX_ROLES {
+                self.reading.columns.push(role.clone());
+            }
+        }
+    }
+
     pub fn exported_at(&mut self, time: Option<Seconds>) {
         self.exported = self
             .exported
@@ -87,30 +109,66 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub fn skip(&mut self) {
+    /// Counts a record that is passed over. The reason names such records, in the plural.
+    pub fn skip(&mut self, reason: &'static str) {
         self.reading.skipped += 1;
+        *self.reading.skip_reasons.entry(reason).or_default() += 1;
     }
 
     pub fn push(&mut self, line: u64, mut sighting: Sighting) -> Result<(), Error> {
         sighting.seen = sighting.seen.or(self.options.seen);
-        match sighting.seen {
+        if self.accept(line, sighting.seen, sighting.subject.kind()) {
+            self.add_sighting(sighting);
+        }
+        self.flush_if_full()
+    }
+
+    /// Takes a row of a user's table, and its sighting if it has one.
+    pub fn push_event(
+        &mut self,
+        layout: &Layout,
+        row: &Row,
+        mut event: Event,
+        sighting: Option<Sighting>,
+    ) -> Result<(), Error> {
+        event.seen = event.seen.or(self.options.seen);
+        let kind = event.subject.as_ref().map_or(Kind::Sample, Subject::kind);
+        if !self.accept(row.line(), event.seen, kind) {
+            return Ok(());
+        }
+        let reading = &mut self.reading;
+        reading.is_log |= layout.is_log();
+        reading.has_reported |= event.reported.is_some();
+        reading.is_local = reading.is_local.or(event.seen.map(|_| event.is_local));
+        if let Some(sighting) = sighting {
+            self.add_sighting(Sighting {
+                seen: event.seen,
+                ..sighting
+            });
+        }
+        self.events
+            .push(event, &layout.kept, |column| unquoted(row.get(column)));
+        self.flush_if_full()
+    }
+
+    /// Notes a record's date, or refuses the record for it.
+    fn accept(&mut self, line: u64, seen: Option<Seconds>, kind: Kind) -> bool {
+        match seen {
             None => self.reading.undated += 1,
             Some(seen) if !self.plausible.contains(&seen) => {
                 self.refuse(line, "the date is before 1980, or years ahead; correct it");
-                return Ok(());
+                return false;
             }
-            Some(seen) => self.note_date(seen, sighting.subject.kind()),
+            Some(seen) => self.note_date(seen, kind),
         }
-        sighting.stated = sighting
-            .stated
-            .max(self.exported.or(sighting.seen).unwrap_or(0));
-        self.sightings += 1;
+        self.records += 1;
+        true
+    }
+
+    fn add_sighting(&mut self, mut sighting: Sighting) {
+        let said = self.exported.or(sighting.seen).unwrap_or(0);
+        sighting.stated = sighting.stated.max(said);
         self.batch.push(sighting);
-        if self.batch.len() == BATCH {
-            self.flush()
-        } else {
-            Ok(())
-        }
     }
 
     fn note_date(&mut self, seen: Seconds, kind: Kind) {
@@ -124,36 +182,58 @@ impl<'a> Collector<'a> {
         }
     }
 
+    fn waiting(&self) -> usize {
+        self.batch.len().max(self.events.len())
+    }
+
+    fn is_table(&self) -> bool {
+        (self.origin.as_ref()).is_some_and(|origin| origin.gathering == Gathering::Table)
+    }
+
+    fn flush_if_full(&mut self) -> Result<(), Error> {
+        if self.waiting() < BATCH {
+            Ok(())
+        } else {
+            self.flush()
+        }
+    }
+
     fn flush(&mut self) -> Result<(), Error> {
-        self.progress.advance(self.batch.len() as u64)?;
-        let sightings = std::mem::replace(&mut self.batch, Vec::with_capacity(BATCH));
-        Ok((self.sink)(Batch {
+        self.progress.advance(self.waiting() as u64)?;
+        let room = self.batch.len();
+        let batch = Batch {
             source: self.reading.source.clone(),
-            sightings,
-        })?)
+            is_named_by_file: self.is_table() && self.options.source.is_none(),
+            is_log: self.reading.is_log,
+            sightings: std::mem::replace(&mut self.batch, Vec::with_capacity(room)),
+            events: self.events.take(),
+        };
+        Ok((self.sink)(batch)?)
     }
 
     pub fn finish(mut self) -> Result<Reading, Error> {
         self.reading.faults.sort_by_key(|(line, _)| *line);
         if let (0, Some((line, cause))) = (
-            self.sightings + self.reading.skipped,
+            self.records + self.reading.skipped,
             self.reading.faults.first(),
         ) {
             return Err(Error::at(self.name, *line, cause));
         }
-        if !self.batch.is_empty() {
+        if self.waiting() > 0 {
             self.flush()?;
         }
         self.reading.kinds.sort();
         self.reading.in_future = self.future.count();
-        self.past.allow_for(self.future);
-        // Feeds date by the clock; it is in tables that years are mistyped.
-        if self
-            .origin
-            .as_ref()
-            .is_some_and(|origin| origin.gathering == Gathering::Log)
-        {
-            self.reading.strays = self.past.drop_strays();
+        self.past.allow_for(std::mem::take(&mut self.future));
+        self.reading.has_lost_columns = self.events.has_lost_columns;
+        if self.is_table() {
+            let span = |run: Extent| Span {
+                start: run.first,
+                end: run.last,
+                gathering: Gathering::Table,
+            };
+            self.reading.runs = self.past.runs().into_iter().map(span).collect();
+            self.reading.timezone.clone_from(&self.options.timezone);
         }
         if let (Some(Extent { first, last, .. }), Some(mut origin)) =
             (self.past.extent(), self.origin)

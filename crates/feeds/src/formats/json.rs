@@ -2,23 +2,20 @@
 
 use std::cell::Cell;
 use std::fmt;
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::collector::Collector;
 use super::records::Records;
+use super::replies;
 use super::tree::{MAX_VALUES, Tree, visit_scalars};
 use crate::Error;
 
 const MAX_RECORD_BYTES: u64 = 256 << 20;
 /// A longer first line is a whole document, to be streamed.
 const MAX_FIRST_LINE: u64 = 16 << 20;
-/// The keys under which feeds list their records, besides the ids of abuse.ch's exports.
-const LISTS: [&str; 8] = [
-    "data", "response", "urls", "payloads", "objects", "verdicts", "results", "items",
-];
 
 /// Whether a file starts as JSON records do, in UTF-8 or UTF-16.
 pub(super) fn starts(head: &[u8]) -> bool {
@@ -33,7 +30,11 @@ pub(super) fn read(
     input: Box<dyn Read + Send>,
     collector: &mut Collector<'_>,
 ) -> Result<(), Error> {
-    let (name, mut text, mut head) = (collector.name, malcast_table::decode(input), Vec::new());
+    let (name, mut text, mut head) = (
+        collector.name,
+        malcast_table::decode_unicode(input),
+        Vec::new(),
+    );
     for _ in 0..2 {
         text.by_ref()
             .take(MAX_FIRST_LINE)
@@ -78,10 +79,10 @@ impl Place {
     }
 }
 
-/// Keeps a [`Place`] up to date; serde_json reads a byte at a time.
-struct Tracked<'a, R>(R, &'a Place);
+/// Keeps a [`Place`] up to date. serde_json reads a byte at a time, so the buffer comes last.
+struct Tracked<'a, R>(BufReader<R>, &'a Place);
 
-impl<R: BufRead> Read for Tracked<'_, R> {
+impl<R: Read> Read for Tracked<'_, R> {
     #[inline]
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let (Some(&byte), Some(slot)) = (self.0.fill_buf()?.first(), out.first_mut()) else {
@@ -141,10 +142,12 @@ impl Walk<'_, '_> {
                 .and_then(|_| parser.end())
             {
                 self.take_failure(name).map_or(Ok(()), Err)?;
-                self.records.collector.refuse(
-                    line,
-                    format!("the JSON is damaged at column {}", cause.column()),
-                );
+                let fault = match std::str::from_utf8(&bytes) {
+                    Ok(_) => format!("the JSON is damaged at column {}", cause.column()),
+                    Err(_) => "the line is not Unicode, as JSON has to be; save the file as UTF-8"
+                        .to_owned(),
+                };
+                self.records.collector.refuse(line, fault);
             }
         }
         Ok(())
@@ -152,6 +155,7 @@ impl Walk<'_, '_> {
 
     /// One document, or several one after another.
     fn documents(&mut self, name: &str, text: impl BufRead) -> Result<(), Error> {
+        let text = BufReader::new(text);
         let mut parser = serde_json::Deserializer::from_reader(Tracked(text, self.place));
         loop {
             if let Err(cause) = Root(self).deserialize(&mut parser) {
@@ -191,14 +195,15 @@ impl Walk<'_, '_> {
         })
     }
 
-    /// Takes the list's records, and says whether it had any.
-    fn list<'de, A: SeqAccess<'de>>(&mut self, mut items: A) -> Result<bool, A::Error> {
+    /// Takes the records of the list under `key`, and says whether it had any.
+    fn list<'de, A: SeqAccess<'de>>(&mut self, key: &str, mut items: A) -> Result<bool, A::Error> {
         let mut has_records = false;
         self.place.end_record();
         let values = &self.place.record_values;
         let of_wrapper = values.take();
-        while let Some(item) = items.next_element_seed(Tree::new(values))? {
-            if item.is_object() {
+        while let Some(mut item) = items.next_element_seed(Tree::new(values))? {
+            if let Some(fields) = item.as_object_mut() {
+                replies::complete(key, fields);
                 has_records = true;
                 let added = self.records.add(self.place.end_record(), &item);
                 self.attempt(added)?;
@@ -229,7 +234,7 @@ impl<'de> Visitor<'de> for Root<'_, '_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<(), A::Error> {
-        self.0.list(items).map(drop)
+        self.0.list("", items).map(drop)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
@@ -237,10 +242,8 @@ impl<'de> Visitor<'de> for Root<'_, '_, '_> {
         self.0.place.record_values.set(0);
         let tree = Tree::new(&self.0.place.record_values);
         while let Some(key) = entries.next_key::<String>()? {
-            let may_list =
-                LISTS.contains(&key.as_str()) || key.bytes().all(|byte| byte.is_ascii_digit());
-            match if may_list {
-                entries.next_value_seed(Member(self.0))?
+            match if replies::may_list(&key) {
+                entries.next_value_seed(Member(self.0, &key))?
             } else {
                 Some(entries.next_value_seed(tree.under(&key))?)
             } {
@@ -252,17 +255,17 @@ impl<'de> Visitor<'de> for Root<'_, '_, '_> {
             }
         }
         self.0.place.end_record();
-        let added = if is_wrapper {
-            Ok(())
-        } else {
-            self.0.records.add(line, &Value::Object(rest))
-        };
+        let rest = Value::Object(rest);
+        if is_wrapper && !replies::is_own_record(&rest, self.0.records.collector) {
+            return Ok(());
+        }
+        let added = self.0.records.add(line, &rest);
         self.0.attempt(added)
     }
 }
 
-/// A value of the root object: `None` if it was a list of records, which are then taken.
-struct Member<'w, 'a, 'c>(&'w mut Walk<'a, 'c>);
+/// A value of the root object, with its key: `None` if it was a list of records, which are then taken.
+struct Member<'w, 'a, 'c>(&'w mut Walk<'a, 'c>, &'w str);
 
 impl<'de> DeserializeSeed<'de> for Member<'_, '_, '_> {
     type Value = Option<Value>;
@@ -282,7 +285,7 @@ impl<'de> Visitor<'de> for Member<'_, '_, '_> {
     visit_scalars!();
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-        Ok((!self.0.list(items)?).then(|| Value::Array(Vec::new())))
+        Ok((!self.0.list(self.1, items)?).then(|| Value::Array(Vec::new())))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {

@@ -3,33 +3,44 @@
 mod abuse_ch;
 mod cells;
 mod collector;
+mod column_names;
 mod extent;
+mod header;
 mod json;
 mod layout;
+mod log_columns;
 mod misp;
+mod nested;
 mod records;
+mod replies;
 mod rows;
+mod search_results;
 mod stix;
-mod stix_pattern;
+mod times;
 mod tree;
 mod virustotal;
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
+use std::sync::Arc;
 
 use malcast_progress::{Cancelled, Progress};
 use malcast_source::Stream;
 use malcast_table::{DateOrder, Reader, Row, is_missing, is_number};
 
-use crate::{Error, Kind, Seconds, Sighting, Span};
+use crate::{Error, Events, Kind, Seconds, Sighting, Span, Zone};
 use collector::Collector;
 use layout::Layout;
 use rows::Rows;
 
 pub use collector::plausible_dates;
-pub use rows::is_benign;
+pub use nested::unwrapped_path;
+pub use stix::StixObjects;
 
 /// Enough of a file to tell JSON from a table.
 const HEAD_BYTES: u64 = 1024;
+/// The rows whose values show what a column holds.
+const FIRST_ROWS: usize = 200;
 
 /// What the user says of a file, where its content does not.
 #[derive(Debug, Clone, Default)]
@@ -40,18 +51,35 @@ pub struct ReadOptions {
     pub label_column: Option<String>,
     /// The column of hashes or other indicators.
     pub hash_column: Option<String>,
+    pub host_column: Option<String>,
+    /// The column that says how many events a row stands for; `none` if no column does.
+    pub count_column: Option<String>,
+    /// The column whose equal values make rows one event.
+    pub key_column: Option<String>,
     pub date_order: Option<DateOrder>,
+    /// The order that other files of the same table show, for a file that does not show its own.
+    pub usual_date_order: Option<DateOrder>,
+    /// The zone of a table's times that are written without one.
+    pub timezone: Option<Zone>,
     /// The date of every sighting that has none.
     pub seen: Option<Seconds>,
     /// The start and end of the window that a service was asked for.
     pub window: Option<(Seconds, Seconds)>,
+    /// What earlier files of the same command said in STIX; clones of the options share it.
+    pub stix: StixObjects,
 }
 
-/// Some sightings of one source.
-#[derive(Debug, Clone)]
+/// Some records of one source.
+#[derive(Debug, Clone, Default)]
 pub struct Batch {
     pub source: String,
+    /// Whether the source is a user's table that has its name from its file.
+    pub is_named_by_file: bool,
+    /// Whether the source is a log, in which the same sightings recur.
+    pub is_log: bool,
     pub sightings: Vec<Sighting>,
+    /// Every row, if the source is a user's table.
+    pub events: Events,
 }
 
 /// Takes each batch as it is read, and may stop the reading.
@@ -60,6 +88,7 @@ pub type Sink<'a> = dyn FnMut(Batch) -> Result<(), Cancelled> + 'a;
 /// What a file turned out to be, once it is read.
 #[derive(Debug, Clone, Default)]
 pub struct Reading {
+    pub file: String,
     pub source: String,
     pub format: &'static str,
     /// The time for which the file is a full account of each of its `kinds`.
@@ -67,10 +96,30 @@ pub struct Reading {
     pub kinds: Vec<Kind>,
     /// Sightings from before the span, which a feed that drops old entries still lists.
     pub has_survivors: bool,
-    /// Rows of a table that are dated so long before all the others that they start no span.
-    pub strays: u64,
+    /// A table's runs of days with rows.
+    pub runs: Vec<Span>,
+    /// Whether a table's times were written without a zone.
+    pub is_local: Option<bool>,
+    /// The zone that was given for such times.
+    pub timezone: Option<Zone>,
+    /// The order of day and month, if it was given or a date showed it.
+    pub date_order: Option<DateOrder>,
+    /// Whether its rows are events: it has a column of hosts, users, counts or keys.
+    pub is_log: bool,
+    /// Whether a column says when its rows became known.
+    pub has_reported: bool,
+    /// What each column was taken for, and its name.
+    pub columns: Vec<(&'static str, String)>,
+    /// Whether it has more columns than are kept.
+    pub has_lost_columns: bool,
+    /// Values that are too long to be kept.
+    pub long_values: u64,
+    /// Rows that have no value in the count column, and count as one event each.
+    pub without_count: u64,
     /// Records that are no sightings of malware: clean files, revoked indicators, e-mail addresses.
     pub skipped: u64,
+    /// How many were skipped for each reason.
+    pub skip_reasons: BTreeMap<&'static str, u64>,
     /// Sightings with no date.
     pub undated: u64,
     /// Reports that have no first sighting, and are dated by their scan.
@@ -122,27 +171,59 @@ pub fn read(
 }
 
 fn read_table(mut table: Reader, collector: &mut Collector<'_>) -> Result<(), Error> {
-    let name = collector.name;
-    let layout = Layout::find(table.header(), collector.options)
+    if misp::is_export(table.header()) {
+        return misp::read_export(table, collector);
+    }
+    if misp::is_hash_index(table.header()) {
+        misp::skip_hash_index(collector);
+        return Ok(());
+    }
+    let (name, options) = (collector.name, collector.options);
+    let mut first_rows = Vec::new();
+    read_first_rows(&mut table, &mut first_rows)?;
+    let layout = Layout::find(table.header(), &first_rows, options)
         .map_err(|cause| Error::at(name, table.header().line(), cause))?;
-    collector.identify(|| layout.origin(name, table.notes(), false));
+    let is_declared = [
+        &options.label_column,
+        &options.hash_column,
+        &options.count_column,
+    ];
+    if let Some(row) = first_rows.first().filter(|row| is_figures(row, &layout))
+        && is_declared.iter().all(|flag| flag.is_none())
+    {
+        let cause = "the numbers make this a table of counts, which `malcast forecast` reads; if each row is one sighting, give --label-column";
+        return Err(Error::at(name, row.line(), cause));
+    }
+    collector.identify_by(&layout, table.notes(), false);
     collector.exported_at(abuse_ch::export_time(table.notes()));
-    let (mut rows, mut row) = (Rows::new(collector.options), Row::default());
-    let mut is_first =
-        collector.options.label_column.is_none() && collector.options.hash_column.is_none();
+    let (layout, mut rows) = (Arc::new(layout), Rows::new(options));
+    let mut add = |table: &Reader, row: &Row| match table.check_width(row) {
+        Err(malcast_table::Error::Row { line, cause, .. }) => {
+            collector.refuse(line, cause);
+            Ok(())
+        }
+        _ => rows.add(&layout, row, collector),
+    };
+    first_rows.iter().try_for_each(|row| add(&table, row))?;
+    let mut row = Row::default();
     while table.read_row(&mut row)? {
-        if std::mem::take(&mut is_first) && is_figures(&row, &layout) {
-            let cause = "the numbers make this a table of counts, which `malcast forecast` reads; if each row is one sighting, give --label-column";
-            return Err(Error::at(name, row.line(), cause));
-        }
-        match table.check_width(&row) {
-            Err(malcast_table::Error::Row { line, cause, .. }) => collector.refuse(line, cause),
-            _ => rows.add(&layout, &row, collector)?,
-        }
+        add(&table, &row)?;
     }
     // Exports that were joined into one file each bring a banner.
     collector.exported_at(abuse_ch::export_time(table.notes()));
     rows.finish(collector)
+}
+
+fn read_first_rows(table: &mut Reader, rows: &mut Vec<Row>) -> Result<(), Error> {
+    let (mut row, mut cells) = (Row::default(), 0);
+    while rows.len() < FIRST_ROWS
+        && cells < FIRST_ROWS * crate::MAX_COLUMNS
+        && table.read_row(&mut row)?
+    {
+        cells += row.cells().len();
+        rows.push(row.clone());
+    }
+    Ok(())
 }
 
 /// What a file holds, as far as its start shows.
@@ -152,6 +233,8 @@ pub enum Content {
     Feed,
     /// Some other table of dated sightings.
     Sightings,
+    /// A log without hashes whose rows have counts, so that it can be read as counts too.
+    Counted,
     /// Anything else, such as counts or plain labels.
     Other,
 }
@@ -169,11 +252,19 @@ pub fn recognise(head: &[u8], options: &ReadOptions) -> Content {
     let Ok(mut table) = table else {
         return Content::Other;
     };
-    let mut row = Row::default();
-    table.read_row(&mut row).ok();
-    match Layout::find(table.header(), options) {
+    if misp::is_export(table.header()) {
+        return Content::Feed;
+    }
+    // The head may end within a row.
+    let mut rows = Vec::new();
+    read_first_rows(&mut table, &mut rows).ok();
+    match Layout::find(table.header(), &rows, options) {
         Ok(layout) if layout.is_published() => Content::Feed,
-        Ok(layout) if layout.date.is_some() && !is_figures(&row, &layout) => Content::Sightings,
+        Ok(layout) if layout.date.is_none() => Content::Other,
+        Ok(layout) if layout.count.is_some() && !layout.has_subject() => Content::Counted,
+        Ok(layout) if !rows.first().is_some_and(|row| is_figures(row, &layout)) => {
+            Content::Sightings
+        }
         _ => Content::Other,
     }
 }

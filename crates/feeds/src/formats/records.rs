@@ -1,24 +1,28 @@
 //! Hands each JSON record to the reader of its format.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
-use malcast_table::{Row, WrittenDate, quoted};
+use malcast_table::{Row, WrittenDate};
 use serde_json::{Map, Value};
 
 use super::collector::Collector;
 use super::layout::Layout;
+use super::nested::{Flat, cell, event_fields};
 use super::rows::Rows;
 use super::stix::Bundle;
-use super::{misp, virustotal};
+use super::{misp, replies, search_results, virustotal};
 use crate::{Error, Seconds};
 
 /// Keys come and go between one feed's records, but in few combinations.
-const MAX_LAYOUTS: usize = 256;
+const MAX_LAYOUTS: usize = 1024;
 
 pub(super) struct Records<'a, 'c> {
     pub collector: &'a mut Collector<'c>,
     rows: Rows,
-    layouts: HashMap<String, Result<Layout, String>>,
+    layouts: HashMap<String, Arc<Layout>>,
     bundle: Bundle,
+    searched: misp::Searched,
 }
 
 impl<'a, 'c> Records<'a, 'c> {
@@ -27,29 +31,30 @@ impl<'a, 'c> Records<'a, 'c> {
             rows: Rows::new(collector.options),
             layouts: HashMap::default(),
             bundle: Bundle::default(),
+            searched: misp::Searched::default(),
             collector,
         }
     }
 
     pub fn add(&mut self, line: u64, record: &Value) -> Result<(), Error> {
+        if let Some(mut events) = search_results::events(record) {
+            return events.try_for_each(|event| self.add_flat(line, &event));
+        }
         let wrapped = ["Event", "data", "response"]
             .iter()
             .map(|key| &record[key])
             .find(|inner| inner.is_object());
-        match (record["query_status"].as_str(), record.as_object()) {
-            (Some("no_result" | "no_results"), _) => Ok(()),
-            (Some("ok"), _) if record["data"].is_array() => Ok(()),
-            (Some(status), _) if status != "ok" => {
-                let cause = format!("the service answered {} in place of data", quoted(status));
-                Err(Error::at(self.collector.name, line, cause))
+        match record.as_object() {
+            _ if replies::is_without_records(line, record, self.collector) => Ok(()),
+            _ if misp::is_misp(record) => {
+                misp::read(line, record, &mut self.searched, self.collector)
             }
-            _ if misp::is_event(record) => misp::read(line, record, self.collector),
             _ if virustotal::is_report(record) => virustotal::read(line, record, self.collector),
             _ if Bundle::holds(record) => {
                 self.bundle.add(line, record, self.collector);
                 Ok(())
             }
-            (_, Some(fields)) => match wrapped {
+            Some(fields) => match wrapped {
                 Some(inner)
                     if !fields
                         .values()
@@ -59,51 +64,58 @@ impl<'a, 'c> Records<'a, 'c> {
                 }
                 _ => self.add_flat(line, fields),
             },
-            (_, None) => Ok(()),
+            None => Ok(()),
         }
     }
 
+    /// Any other record is a row of a table.
     fn add_flat(&mut self, line: u64, fields: &Map<String, Value>) -> Result<(), Error> {
+        if fields.contains_key("preview")
+            && fields.get("preview") != Some(&Value::Bool(false))
+            && fields.contains_key("result")
+        {
+            self.collector
+                .skip("previews of a search that was still running");
+            return Ok(());
+        }
+        // Splunk ends an export with a line that holds no result.
+        if fields.contains_key("lastrow") && !fields.contains_key("result") {
+            return Ok(());
+        }
+        let Flat { paths, values } = Flat::of(event_fields(fields));
+        let row = Row::new(line, values);
+        let layout = match self.layouts.get(&paths) {
+            Some(layout) => layout.clone(),
+            None => {
+                let names = Row::new(line, paths.split_terminator('\0'));
+                let first_rows = std::slice::from_ref(&row);
+                match Layout::find(&names, first_rows, self.collector.options) {
+                    Ok(layout) => self.remember(paths, layout),
+                    Err(cause) => {
+                        self.collector.refuse(line, cause);
+                        return Ok(());
+                    }
+                }
+            }
+        };
+        self.rows.add(&layout, &row, self.collector)
+    }
+
+    fn remember(&mut self, paths: String, layout: Layout) -> Arc<Layout> {
         if self.layouts.len() == MAX_LAYOUTS {
             self.layouts.clear();
         }
-        let keys: String = fields.keys().flat_map(|key| [key, "\0"]).collect();
-        let find = || Layout::find(&Row::new(line, fields.keys()), self.collector.options);
-        match self.layouts.entry(keys).or_insert_with(find) {
-            Ok(layout) => {
-                let name = self.collector.name;
-                self.collector.identify(|| layout.origin(name, &[], true));
-                self.rows.add(
-                    layout,
-                    &Row::new(line, fields.values().map(cell)),
-                    self.collector,
-                )
-            }
-            Err(cause) => {
-                self.collector.refuse(line, cause.as_str());
-                Ok(())
-            }
-        }
+        self.collector.identify_by(&layout, &[], true);
+        self.layouts
+            .entry(paths)
+            .or_insert(Arc::new(layout))
+            .clone()
     }
 
     pub fn finish(self) -> Result<(), Error> {
+        self.searched.finish(self.collector)?;
         self.bundle.finish(self.collector)?;
         self.rows.finish(self.collector)
-    }
-}
-
-/// A value as a table would hold it.
-fn cell(value: &Value) -> std::borrow::Cow<'_, str> {
-    match value {
-        Value::String(text) => text.into(),
-        Value::Number(number) => number.to_string().into(),
-        Value::Array(items) => items
-            .iter()
-            .filter_map(Value::as_str)
-            .collect::<Vec<_>>()
-            .join(",")
-            .into(),
-        _ => "".into(),
     }
 }
 

@@ -1,7 +1,9 @@
+mod published;
+
 use serde_json::json;
 
 use super::*;
-use crate::{Authority, DAY, Gathering, Hashes, Naming, Subject};
+use crate::{Authority, DAY, Event, Gathering, Hashes, Naming, Subject};
 
 /// 2024-03-01 00:00 UTC.
 const MARCH: Seconds = 1_709_251_200;
@@ -14,20 +16,30 @@ fn try_read(
     bytes: impl Into<Vec<u8>>,
     options: &ReadOptions,
 ) -> Result<(Vec<Sighting>, Reading), Error> {
+    read_all(bytes, options).map(|(batch, reading)| (batch.sightings, reading))
+}
+
+fn read_all(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<(Batch, Reading), Error> {
     let stream = Stream {
         name: "in/mine.csv.gz".into(),
         reader: Box::new(Cursor::new(bytes.into())),
     };
-    let mut sightings = Vec::new();
+    let mut all = Batch::default();
     let reading = read(stream, options, &Progress::default(), &mut |batch| {
-        sightings.extend(batch.sightings);
+        all.sightings.extend(batch.sightings);
+        all.events.rows.extend(batch.events.rows);
         Ok(())
     })?;
-    Ok((sightings, reading))
+    Ok((all, reading))
 }
 
 fn sightings(text: impl ToString) -> (Vec<Sighting>, Reading) {
     try_read(text.to_string(), &ReadOptions::default()).unwrap()
+}
+
+fn events(text: impl ToString) -> (Vec<Event>, Reading) {
+    let (batch, reading) = read_all(text.to_string(), &ReadOptions::default()).unwrap();
+    (batch.events.rows, reading)
 }
 
 fn refusal(text: &str) -> String {
@@ -306,7 +318,7 @@ fn only_the_latest_version_of_a_stix_object_counts_and_none_that_is_revoked() {
 #[test]
 fn a_tables_late_date_settles_the_order_of_the_early_ones() {
     let (found, reading) =
-        sightings("Report date;Reported family\n1/3/2024;A\n1/3/2024;A\n13/3/2024;B\n");
+        events("Report date;Reported family\n1/3/2024;A\n1/3/2024;A\n13/3/2024;B\n");
     assert_eq!(
         found
             .iter()
@@ -314,7 +326,6 @@ fn a_tables_late_date_settles_the_order_of_the_early_ones() {
             .collect::<Vec<_>>(),
         [0, 0, 12 * DAY]
     );
-    assert_ne!(found[0].subject, found[1].subject);
     assert_eq!(
         (reading.source.as_str(), found[0].label.authority),
         ("mine", Authority::Table)
@@ -324,7 +335,7 @@ fn a_tables_late_date_settles_the_order_of_the_early_ones() {
 #[test]
 fn a_stray_date_in_the_future_does_not_stretch_the_span() {
     let ahead = jiff::Timestamp::now().as_second() + 400 * DAY;
-    let (found, reading) = sightings(format!(
+    let (found, reading) = events(format!(
         "date,family\n2024-03-01,A\n2024-03-02,A\n{ahead},A\n"
     ));
     assert_eq!((found.len(), reading.in_future), (3, 1));
@@ -339,7 +350,7 @@ fn what_a_table_leaves_open_is_refused_with_the_flag_that_settles_it() {
             "date,family\n13/3/2024,A\n3/13/2024,A\n",
             "other order than line 2",
         ),
-        ("when,family\n2024-03-01,A\n", "--date-column"),
+        ("when,family\nsoon,A\n", "--date-column"),
         (
             "start date,end date,family\n2024-03-01,2024-03-01,A\n",
             "--date-column",
@@ -349,7 +360,7 @@ fn what_a_table_leaves_open_is_refused_with_the_flag_that_settles_it() {
             "JSON starts on the next line",
         ),
         ("date,what\n2024-03-01,A\n", "--label-column"),
-        ("date,family,count\n2024-03-01,A,7\n", "table of counts"),
+        ("date,site,count\n2024-03-01,A,7\n", "table of counts"),
         ("date,malware,phishing\n2024-03-01,3,7\n", "table of counts"),
         ("{\"data\": [{\"ioc\": ", "cut short"),
     ] {
@@ -361,7 +372,12 @@ fn what_a_table_leaves_open_is_refused_with_the_flag_that_settles_it() {
         ..ReadOptions::default()
     };
     assert_eq!(
-        try_read("when,what\n2024-03-01,A\n", &options).unwrap().0[0].seen,
+        read_all("when,what\n2024-03-01,A\n", &options)
+            .unwrap()
+            .0
+            .events
+            .rows[0]
+            .seen,
         Some(MARCH)
     );
 }

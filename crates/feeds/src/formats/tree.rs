@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::misp;
 
-/// The most values that are kept of one record: those of some 500,000 attributes of MISP's.
+/// The most values that are kept of one record: those of some 400,000 attributes of MISP's.
 pub(super) const MAX_VALUES: u64 = 5_000_000;
 
 /// Reads a value. It fails once the record has more than [`MAX_VALUES`].
@@ -20,17 +20,24 @@ pub(super) struct Tree<'a> {
     kept: &'a Cell<u64>,
     /// The keys that are read here and below, if not all are.
     keys: Option<&'static [&'static str]>,
+    /// Whether this is within the `rows` of a table, where every item has its place.
+    is_in_rows: bool,
 }
 
 impl<'a> Tree<'a> {
     pub fn new(kept: &'a Cell<u64>) -> Self {
-        Self { kept, keys: None }
+        Self {
+            kept,
+            keys: None,
+            is_in_rows: false,
+        }
     }
 
     /// For the value of a key.
     pub fn under(self, key: &str) -> Self {
         Self {
             keys: self.keys.or(misp::keys_under(key)),
+            is_in_rows: key == "rows",
             ..self
         }
     }
@@ -79,11 +86,14 @@ impl<'de> Visitor<'de> for Tree<'_> {
 
     visit_scalars!();
 
-    /// Only lists of texts and of objects are read.
+    /// Only lists of texts and of objects are read, and a table's rows.
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let mut list = Vec::new();
         while let Some(item) = items.next_element_seed(self)? {
-            if item.is_string() || item.as_object().is_some_and(|fields| !fields.is_empty()) {
+            if self.is_in_rows
+                || item.is_string()
+                || item.as_object().is_some_and(|fields| !fields.is_empty())
+            {
                 self.keep()?;
                 list.push(item);
             }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::collector::Collector;
 use super::records::{text, time};
 use crate::origin::{Gathering, Origin};
-use crate::{Authority, Error, Hashes, Label, Naming, Sighting, Subject, Tlsh};
+use crate::{Authority, Details, Error, Hashes, Label, Naming, Sighting, Subject, Tlsh};
 
 fn fields(record: &Value) -> &Value {
     record.get("attributes").unwrap_or(record)
@@ -56,7 +56,12 @@ pub(super) fn read(line: u64, record: &Value, collector: &mut Collector<'_>) -> 
     let is_file = !["url", "domain", "ip_address"].contains(&text(record, "type"))
         && report.get("url").is_none();
     if names.is_empty() || !is_file {
-        collector.skip();
+        let is_unknown = record.get("error").is_some() || record["response_code"] == 0;
+        collector.skip(match (is_unknown, is_file) {
+            (true, _) => "replies that found nothing",
+            (_, true) => "reports in which no engine detects the file",
+            (_, false) => "reports that are not about a file",
+        });
         return Ok(());
     }
     if hashes.is_empty() {
@@ -66,12 +71,15 @@ pub(super) fn read(line: u64, record: &Value, collector: &mut Collector<'_>) -> 
     let first = time(report, &["first_seen", "first_submission_date"]);
     let scanned = time(report, &["scan_date", "last_analysis_date"]);
     collector.reading.dated_by_scan += u64::from(first.is_none() && scanned.is_some());
+    let file_type = Some(text(report, "type_description")).filter(|name| !name.is_empty());
+    let file_type = file_type.unwrap_or(text(report, "type"));
     let sighting = Sighting {
         subject: Subject::Hashed(hashes),
         seen: first.or(scanned),
         stated: scanned.unwrap_or_default(),
         label: Arc::new(Label::new(Authority::Engines, Some(Naming::Engines(names)))),
         tlsh: Tlsh::parse(text(report, "tlsh")),
+        details: Details::of([("file_type", file_type)]),
     };
     collector.push(line, sighting)
 }

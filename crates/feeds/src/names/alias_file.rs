@@ -4,15 +4,32 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
+use malcast_names::family_key;
 use malcast_table::{Reader, Row, decode, quoted};
 use serde::Deserialize;
 
-use super::name_key;
 use crate::Error;
 
 const MAX_BYTES: u64 = 64 << 20;
-const ALIAS_COLUMNS: [&str; 3] = ["alias", "aliases", "synonyms"];
-const FAMILY_COLUMNS: [&str; 3] = ["family", "name", "value"];
+const ALIAS_COLUMNS: [&str; 8] = [
+    "alias",
+    "aliases",
+    "synonym",
+    "synonyms",
+    "aka",
+    "also known as",
+    "other names",
+    "alt names",
+];
+const FAMILY_COLUMNS: [&str; 5] = [
+    "family",
+    "family name",
+    "malware family",
+    "canonical",
+    "canonical name",
+];
+/// These head the families only beside a column of aliases. Elsewhere they are words to map.
+const VAGUE_COLUMNS: [&str; 3] = ["name", "value", "malware"];
 
 #[derive(Debug)]
 pub(super) struct Alias {
@@ -22,7 +39,7 @@ pub(super) struct Alias {
     pub line: u64,
 }
 
-/// What the files say, by [`name_key`]. A later line replaces an earlier one.
+/// What the files say, by [`family_key`]. A later line replaces an earlier one.
 #[derive(Debug, Default)]
 pub(super) struct AliasFiles {
     pub aliases: HashMap<String, Alias>,
@@ -89,19 +106,30 @@ impl AliasFiles {
         }
         let again = || Box::new(Cursor::new(bytes.clone()));
         decode(again())
-            .read_to_string(&mut text)
+            .and_then(|mut decoded| decoded.read_to_string(&mut text))
             .map_err(|cause| Error::io(file, cause))?;
         if text.trim_start().starts_with('{') {
             return self.add_galaxy(file, &text);
         }
-        match Reader::new(file, again(), &[ALIAS_COLUMNS, FAMILY_COLUMNS].concat())
-            .map(|table| (table.column(&ALIAS_COLUMNS), table))
-        {
-            Ok((Some(aliases), table)) => self.add_table(table, aliases),
-            _ => (1..)
-                .zip(text.lines())
-                .try_for_each(|(line, text)| self.add_line(file, line, text)),
+        if let Ok(table) = Reader::new(
+            file,
+            again(),
+            &[&ALIAS_COLUMNS[..], &FAMILY_COLUMNS].concat(),
+        ) {
+            let (aliases, family) = (table.column(&ALIAS_COLUMNS), table.column(&FAMILY_COLUMNS));
+            let width = table.header().cells().len();
+            match (aliases, family, width) {
+                (Some(aliases), ..) => return self.add_table(table, aliases),
+                (None, Some(family), 2) => return self.add_table(table, 1 - family),
+                (None, Some(_), 3..) => {
+                    return Err(Error::of(file, "no column holds aliases; name one `alias`"));
+                }
+                _ => {}
+            }
         }
+        (1..)
+            .zip(text.lines().flat_map(|line| line.split('\r')))
+            .try_for_each(|(line, text)| self.add_line(file, line, text))
     }
 
     fn add_galaxy(&mut self, file: &str, text: &str) -> Result<(), Error> {
@@ -115,7 +143,7 @@ impl AliasFiles {
         let own: HashSet<_> = galaxy
             .values
             .iter()
-            .map(|cluster| name_key(without_attack_id(&cluster.value)))
+            .map(|cluster| family_key(without_attack_id(&cluster.value)))
             .collect();
         for cluster in &galaxy.values {
             let name = without_attack_id(&cluster.value);
@@ -125,7 +153,7 @@ impl AliasFiles {
                 .meta
                 .synonyms
                 .iter()
-                .filter(|synonym| !own.contains(&name_key(synonym)))
+                .filter(|synonym| !own.contains(&family_key(synonym)))
             {
                 self.add_alias(file, 1, synonym, &[name]);
             }
@@ -135,14 +163,15 @@ impl AliasFiles {
 
     /// Without a family column, the first of a row's aliases is the family.
     fn add_table(&mut self, mut table: Reader, aliases: usize) -> Result<(), Error> {
-        let (family, mut row) = (table.column(&FAMILY_COLUMNS), Row::default());
+        let family = table.column(&[&FAMILY_COLUMNS[..], &VAGUE_COLUMNS].concat());
+        let mut row = Row::default();
         while table.read_row(&mut row)? {
             let names = row.get(aliases).split(['/', ',', ';', '|']).map(str::trim);
             let family = family
                 .map(|column| row.get(column))
                 .or(names.clone().next())
                 .unwrap_or_default();
-            if name_key(family).is_empty() {
+            if family_key(family).is_empty() {
                 return Err(Error::at(
                     table.name(),
                     row.line(),
@@ -156,6 +185,10 @@ impl AliasFiles {
 
     fn add_line(&mut self, file: &str, line: u64, text: &str) -> Result<(), Error> {
         let text = text.split('#').next().unwrap_or_default().trim();
+        if text.starts_with("```") || text.starts_with("sep=") {
+            return Ok(());
+        }
+        let text = &text.replace("->", ",").replace("=>", ",");
         let delimiter = ['\t', ',', ';', '=']
             .into_iter()
             .find(|mark| text.contains(*mark))
@@ -163,17 +196,19 @@ impl AliasFiles {
         let cells = text
             .split(delimiter)
             .map(|cell| cell.trim().trim_matches('"'));
-        // AVClass may write a name with its path in the taxonomy: `FAM:zbot`, `BEH:network:sniff`.
-        let names: Vec<_> = cells
-            .filter_map(|cell| cell.rsplit(':').next())
+        let mut names: Vec<_> = cells
+            .map(|cell| split_category(cell).1)
             .filter(|name| !name.is_empty())
             .collect();
-        match (&names[..], text.split_once(':')) {
+        if !matches!(delimiter, ' ' | '\t') && names.len() > 2 && is_note(names[2], names[1]) {
+            names.truncate(2);
+        }
+        match (&names[..], split_category(text).0) {
             ([], _) => {}
-            ([name], Some(("FAM" | "UNK", _))) => {
-                drop(self.families.insert(name_key(name), (*name).to_owned()))
+            ([name], Some("FAM" | "UNK")) => {
+                drop(self.families.insert(family_key(name), (*name).to_owned()))
             }
-            ([name], Some(_)) => drop(self.words.insert(name_key(name))),
+            ([name], Some(_)) => drop(self.words.insert(family_key(name))),
             ([alias, targets @ ..], _) if targets.len() == 1 || delimiter == '\t' => {
                 self.add_alias(file, line, alias, targets)
             }
@@ -182,7 +217,7 @@ impl AliasFiles {
                     file,
                     line,
                     format!(
-                        "{} is not an alias and its family; write it like `Heodo,Emotet`",
+                        "{} is not an alias and its family; write it like `Heodo,Emotet`, or start the file with the header `alias,family`",
                         quoted(text)
                     ),
                 ));
@@ -192,13 +227,13 @@ impl AliasFiles {
     }
 
     fn add_alias(&mut self, file: &str, line: u64, alias: &str, targets: &[&str]) {
-        let key = name_key(alias);
+        let key = family_key(alias);
         self.spellings.extend(
             targets
                 .iter()
-                .map(|target| (name_key(target), (*target).to_owned())),
+                .map(|target| (family_key(target), (*target).to_owned())),
         );
-        if let Some(itself) = targets.iter().find(|target| name_key(target) == key) {
+        if let Some(itself) = targets.iter().find(|target| family_key(target) == key) {
             self.aliases.remove(&key);
             self.families.insert(key, (*itself).to_owned());
         } else if !key.is_empty() {
@@ -213,6 +248,24 @@ impl AliasFiles {
             );
         }
     }
+}
+
+/// AVClass may write a name with its path in the taxonomy: `FAM:zbot`, `BEH:network:sniff`.
+fn split_category(cell: &str) -> (Option<&str>, &str) {
+    match (cell.split_once(':'), cell.rsplit_once(':')) {
+        (
+            Some((category @ ("FAM" | "UNK" | "BEH" | "CLASS" | "FILE" | "GEN"), _)),
+            Some((_, name)),
+        ) => (Some(category), name),
+        _ => (None, cell),
+    }
+}
+
+/// Whether a third cell is written unlike a name. If it is not, the line may list a family first.
+fn is_note(cell: &str, family: &str) -> bool {
+    let is_capital = |word: &str| word.starts_with(char::is_uppercase);
+    (is_capital(family) || cell.contains(' ')) && !cell.split(' ').all(is_capital)
+        || cell.starts_with(|c: char| c.is_ascii_digit()) && cell.contains(['-', '/'])
 }
 
 /// ATT&CK's galaxies write `Emotet - S0367`.

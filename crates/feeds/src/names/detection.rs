@@ -13,8 +13,10 @@
 //! | Avast | `Win32:Sality-AB [Wrm]` |
 //! | ClamAV | `Win.Trojan.Zbot-6210055-0` |
 
+use malcast_names::family_key;
+
 use super::lexicon::{Lexicon, Sense, most_telling};
-use super::{Family, Meaning, name_key};
+use super::{Family, Meaning};
 
 /// Longer text is no detection name, and only its start is read.
 const MAX_WORDS: usize = 24;
@@ -114,7 +116,7 @@ fn split<'a>(text: &'a str, lexicon: &'a Lexicon) -> Vec<Word<'a>> {
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
     let read = |text: &'a str| {
-        let key = name_key(text);
+        let key = family_key(text);
         if let Some(sense) = lexicon.sense(&key) {
             return Word {
                 text,
@@ -124,7 +126,7 @@ fn split<'a>(text: &'a str, lexicon: &'a Lexicon) -> Vec<Word<'a>> {
         }
         // Vendors number a name when its variants run out: `Crypt2`, `Siggen7`.
         let bare = text.trim_end_matches(|c: char| c.is_ascii_digit());
-        let bare = name_key(bare);
+        let bare = family_key(bare);
         Word {
             text,
             sense: lexicon.sense(&bare).or_else(|| lexicon.compound(&bare)),

@@ -1,9 +1,11 @@
 //! What each word of a name stands for: the built-in lists, under the user's.
 
 use foldhash::HashMap;
+use malcast_names::family_key;
 
+use super::Family;
 use super::alias_file::AliasFiles;
-use super::{Family, name_key};
+use super::role::{MAX_ROLES, key_without_role};
 use crate::Error;
 
 /// Feeds add these to a family's name or leave them off, as they please.
@@ -43,7 +45,7 @@ impl Sense {
     }
 }
 
-/// Senses by [`name_key`].
+/// Senses by [`family_key`].
 #[derive(Debug, Default)]
 pub(super) struct Lexicon {
     senses: HashMap<String, Sense>,
@@ -96,7 +98,7 @@ impl Lexicon {
             .chain(&files.words)
             .chain(targets)
         {
-            theirs.insert(name_key(name), self.follow(files, name, MAX_STEPS)?);
+            theirs.insert(family_key(name), self.follow(files, name, MAX_STEPS)?);
         }
         for (key, sense) in &theirs {
             let usual = self
@@ -120,7 +122,7 @@ impl Lexicon {
     }
 
     fn follow(&self, files: &AliasFiles, name: &str, steps: usize) -> Result<Sense, Error> {
-        let key = name_key(name);
+        let key = family_key(name);
         if let Some(alias) = files.aliases.get(&key) {
             let cause =
                 || format!("`{name}` is an alias of an alias of itself; remove one of the lines");
@@ -164,8 +166,15 @@ impl Lexicon {
         self.senses.get(key)
     }
 
-    /// The listed family with this name, alias, or either with an ending such as `RAT`.
+    /// The listed family with this name, alias, or either with an ending such as `RAT` or a role
+    /// such as `Stage1`.
     pub fn family(&self, key: &str) -> Option<&Family> {
+        let bare = std::iter::successors(Some(key), |key| key_without_role(key));
+        bare.take(MAX_ROLES + 1)
+            .find_map(|key| self.family_without_role(key))
+    }
+
+    fn family_without_role(&self, key: &str) -> Option<&Family> {
         // A family's loader is a family of its own.
         let endings = ENDINGS.iter().filter(|(ending, _)| *ending != "loader");
         let mut stems = endings.filter_map(|(ending, _)| key.strip_suffix(ending));
@@ -191,13 +200,13 @@ impl Lexicon {
         })
     }
 
-    pub fn usual_type(&self, family_key: &str) -> Option<&'static str> {
-        self.usual_types.get(family_key).copied()
+    pub fn usual_type(&self, key: &str) -> Option<&'static str> {
+        self.usual_types.get(key).copied()
     }
 
     /// The usual word for a type, or the given one in lower case.
     pub fn type_name(&self, given: &str) -> String {
-        let known = self.sense(&name_key(given)).and_then(Sense::malware_type);
+        let known = self.sense(&family_key(given)).and_then(Sense::malware_type);
         known.map_or_else(|| given.to_lowercase(), str::to_owned)
     }
 }

@@ -3,39 +3,26 @@
 mod alias_file;
 mod detection;
 mod lexicon;
+mod role;
 mod severity;
 mod vote;
 
 use std::path::PathBuf;
 
-use malcast_table::is_unlabelled;
-use unicode_normalization::UnicodeNormalization;
+use malcast_names::{clean_name, family_key, is_unlabelled};
+use malcast_table::same_name;
 
 use crate::{Error, Label, Naming};
 use lexicon::{Lexicon, Sense};
+use role::MAX_ROLES;
 use severity::Severities;
 
 pub(crate) use alias_file::without_attack_id;
 
-/// A name without case, width, spacing or punctuation. Names with one key are one name.
-pub fn name_key(name: &str) -> String {
-    if name.is_ascii() {
-        return name
-            .chars()
-            .filter(char::is_ascii_alphanumeric)
-            .map(|c| c.to_ascii_lowercase())
-            .collect();
-    }
-    name.nfkc()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
-}
-
 /// A family. Two are the same if their keys are.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Family {
-    /// The [`name_key`] of its name.
+    /// The [`family_key`] of its name.
     pub key: String,
     /// The alias list's spelling, or else the label's.
     pub name: String,
@@ -62,8 +49,8 @@ impl Family {
 
     fn new(name: &str) -> Self {
         Self {
-            key: name_key(name),
-            name: name.to_owned(),
+            key: family_key(name),
+            name: clean_name(name).into_owned(),
         }
     }
 }
@@ -110,7 +97,7 @@ impl Namer {
         };
         Ok(Self {
             lexicon,
-            engine: options.engine.map(name_key),
+            engine: options.engine.map(str::to_owned),
             severities,
         })
     }
@@ -119,7 +106,7 @@ impl Namer {
     pub fn meaning(&self, label: &Label) -> Meaning {
         let named = match &label.naming {
             None => Meaning::default(),
-            Some(Naming::Name(name)) => self.read_name(name),
+            Some(Naming::Name(name)) => self.read_name(&clean_name(name)),
             Some(Naming::Family(name)) => Meaning {
                 family: self.family(name),
                 ..Meaning::default()
@@ -145,10 +132,10 @@ impl Namer {
 
     /// The family that goes by this name, after aliases; `None` for `unknown` and its like.
     pub fn family(&self, name: &str) -> Option<Family> {
-        let family = Family::new(name);
-        if is_unlabelled(name) || family.key.is_empty() {
+        if is_unlabelled(name) {
             return None;
         }
+        let family = Family::new(name);
         Some(self.lexicon.family(&family.key).cloned().unwrap_or(family))
     }
 
@@ -170,8 +157,25 @@ impl Namer {
         }
     }
 
+    /// A role, as in `Emotet Payload`, is no part of a name, unless a list has the two together.
     fn read_name(&self, name: &str) -> Meaning {
-        let key = name_key(name);
+        let is_listed = |name: &str| self.lexicon.family(&family_key(name)).is_some();
+        let bare = std::iter::successors(Some(name), |name| {
+            role::without_role(name).filter(|_| !is_listed(name))
+        });
+        let bare = bare.take(MAX_ROLES + 1).last().unwrap_or(name);
+        let meaning = self.read_bare_name(bare);
+        // `Python Payload` and `Miner Stub` name no family.
+        let is_word =
+            bare != name && !is_listed(bare) && self.lexicon.sense(&family_key(bare)).is_some();
+        Meaning {
+            family: meaning.family.filter(|_| !is_word),
+            ..meaning
+        }
+    }
+
+    fn read_bare_name(&self, name: &str) -> Meaning {
+        let key = family_key(name);
         if let Some(family) = self.lexicon.family(&key) {
             return Meaning {
                 family: Some(family.clone()),
@@ -201,7 +205,7 @@ impl Namer {
     }
 
     fn read_tags(&self, tags: &[String]) -> Meaning {
-        let keys: Vec<_> = tags.iter().map(|tag| name_key(tag)).collect();
+        let keys: Vec<_> = tags.iter().map(|tag| family_key(tag)).collect();
         let types = keys
             .iter()
             .filter_map(|key| self.lexicon.sense(key)?.malware_type());
@@ -225,13 +229,34 @@ impl Namer {
     }
 }
 
-/// The name from the engine with this key; failing that, `eset` finds `ESET-NOD32`.
+/// The user's alias files alone, for labels that are otherwise kept as the user wrote them.
+#[derive(Debug)]
+pub struct Aliases(Lexicon);
+
+impl Aliases {
+    /// Reads the files that [`NamerOptions::aliases`] takes.
+    pub fn read(paths: &[PathBuf]) -> Result<Self, Error> {
+        let mut lexicon = Lexicon::default();
+        lexicon.extend(&alias_file::read(paths)?)?;
+        Ok(Self(lexicon))
+    }
+
+    /// Replaces a label that is an alias by its family.
+    pub fn apply(&self, label: &mut String) {
+        let key = family_key(label);
+        if let Some(family) = self.0.family(&key).filter(|family| family.key != key) {
+            label.clone_from(&family.name);
+        }
+    }
+}
+
+/// The name from the engine so named; failing that, `eset` finds `ESET-NOD32`.
 fn chosen<'a>(names: &'a [(String, String)], engine: &str) -> Option<&'a str> {
-    let exact = names.iter().find(|(name, _)| name_key(name) == engine);
+    let exact = names.iter().find(|(name, _)| same_name(name, engine));
     let vendor = || {
         names.iter().find(|(name, _)| {
             name.split_once('-')
-                .is_some_and(|(vendor, _)| name_key(vendor) == engine)
+                .is_some_and(|(vendor, _)| same_name(vendor, engine))
         })
     };
     exact

@@ -96,6 +96,35 @@ fn a_feeds_plain_names_are_kept_whole() {
 }
 
 #[test]
+fn a_role_is_no_part_of_a_name_unless_the_name_may_be_whole() {
+    let namer = with_aliases(&[("aliases", "Odd Stub,Oddstub\n")]).unwrap();
+    for (name, family) in [
+        ("Emotet C2", "Emotet"),
+        ("heodo_payload", "Emotet"),
+        ("QuasarRAT (Stage 2)", "Quasar"),
+        ("Trojan:Win32/CobaltStrikeBeacon.A", "CobaltStrike"),
+        ("Oddling C2", "Oddling"),
+        ("OddlingStage1 Payload", "Oddling"),
+        ("PoshC2", "PoshC2"),
+        ("PowerStager", "PowerStager"),
+        ("Backstage", "Backstage"),
+        ("Odd Stub", "Oddstub"),
+        ("Python Payload", ""),
+        ("EnigmaStub", ""),
+    ] {
+        let expected = namer
+            .family(family)
+            .map(|family| family.name)
+            .unwrap_or_default();
+        assert_eq!(
+            read(&namer, Naming::Name(name.into()))[1],
+            expected,
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn only_a_listed_tag_is_a_family() {
     let namer = with_aliases(&[]).unwrap();
     let tags = |text: &str| Naming::Tags(text.split(',').map(str::to_owned).collect());
@@ -152,6 +181,12 @@ fn every_form_of_alias_file_extends_the_list() {
         "# mine\nOdd Bot, Oddling\n",
         "Family;Alias\nOddling;oddbot\n",
         "Aliases,Note\nOddling/oddbot,x\n",
+        "Family,Also known as\nOddling,oddbot\n",
+        "Family,Seen as\nOddling,oddbot\n",
+        "oddbot,Oddling\rb,Birch\r",
+        "oddbot,Oddling,since March\n",
+        "oddbot -> Oddling\n",
+        "oddbot: Oddling\n",
         galaxy,
     ] {
         let namer = with_aliases(&[("aliases", text)]).unwrap();
@@ -191,6 +226,7 @@ fn a_taxonomy_tells_families_from_behaviours() {
 fn a_circle_of_aliases_or_a_stray_line_is_named() {
     for (text, cause) in [
         ("one two\ntwo one\n", "alias of itself"),
+        ("Emotet,Heodo,Geodo\n", "header `alias,family`"),
         ("a b\nlonely\n", "line 2"),
     ] {
         let error = with_aliases(&[("aliases", text)]).unwrap_err().to_string();

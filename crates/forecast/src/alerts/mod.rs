@@ -1,34 +1,51 @@
-//! Series whose latest periods are news.
+//! Series whose latest counts depart from their forecasts.
 
-mod baseline;
-mod watch;
+mod forecasts;
+mod rules;
+mod state;
+
+use std::collections::HashMap;
 
 use malcast_progress::Progress;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::prepare::{Known, Track, season};
-use crate::{Error, Frequency, Outage, Panel, Period};
-use watch::Watch;
+use crate::delay::Completed;
+use crate::prepare::Known;
+use crate::{Error, Frequency, Freshness, Outage, Panel, Period};
+use forecasts::{Forecasts, MIN_HISTORY};
+use rules::{Detector, MAX_SILENCE, MIN_REPORTED};
+pub use state::AlertState;
 
-/// However few series there are, the chance of a false surge in each is at most this.
-const MAX_LEVEL: f64 = 0.002;
+/// The most periods in a row that one forecast judges. After them, a new level is the normal one.
+const RUN: usize = 3;
 
 /// What happened.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum AlertKind {
-    /// The count lies above what chance explains.
+    /// The count lies far above the forecast
     Surge,
-    /// The series has its first count ever.
+    /// The series has its first count ever
     New,
-    /// It has a count after a long silence.
+    /// It has a count after a long silence
     Returned,
-    /// It has been silent for longer than chance explains.
+    /// It has been silent for longer than chance explains
     Stopped,
+    /// The count lies far below the forecast
+    Drop,
 }
 
 impl AlertKind {
+    /// Every kind.
+    pub const ALL: [Self; 5] = [
+        Self::Surge,
+        Self::New,
+        Self::Returned,
+        Self::Stopped,
+        Self::Drop,
+    ];
+
     /// Its name in output.
     pub fn name(self) -> &'static str {
         match self {
@@ -36,11 +53,17 @@ impl AlertKind {
             Self::New => "new",
             Self::Returned => "returned",
             Self::Stopped => "stopped",
+            Self::Drop => "drop",
         }
+    }
+
+    /// Whether the count is higher than expected.
+    pub fn is_rise(self) -> bool {
+        !matches!(self, Self::Stopped | Self::Drop)
     }
 }
 
-/// One piece of news.
+/// A series' departure from its forecast in one period.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Alert {
     /// The series' name.
@@ -49,32 +72,66 @@ pub struct Alert {
     pub period: Period,
     /// Its count.
     pub count: f64,
-    /// The mean that was expected.
+    /// The median that was forecast for the whole period.
     pub expected: f64,
     /// What happened.
     pub kind: AlertKind,
-    /// The first period of the surge, appearance or silence.
+    /// The first period of the episode.
     pub since: Period,
-    /// The chance of so much, or of so long a silence, had nothing changed.
+    /// The chance of such a count, or of so long a silence, under the forecast.
     pub p: Option<f64>,
-    /// Whether the period is still running, so that the count can only rise.
+    /// Whether counting goes on, so that the count can only rise.
     pub partial: bool,
+    /// The count less the expected one. A running period counts as what it will very likely reach,
+    /// and a silence or an arrival is summed since it began.
+    pub excess: f64,
+    /// The episode's name, which all its alerts share.
+    pub id: String,
+    /// Whether the period's rows are still arriving. Unless it is partial, `count` is an estimate.
+    pub provisional: bool,
 }
 
-/// How far back to look, and how readily to speak.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Vigilance {
+/// Which periods to examine, and which alerts to give.
+#[derive(Debug, Clone, PartialEq)]
+pub struct AlertOptions {
     /// The latest complete periods to examine. A partial one is examined too.
     pub last: usize,
-    /// The false alerts to accept in a period, over all series together.
+    /// The false alerts to accept in a period, over all steady series together.
     pub false_alerts: f64,
+    /// The least excess or shortfall that is reported. By default 10, and 3 for an arrival.
+    pub min_excess: Option<f64>,
+    /// The kinds that are reported.
+    pub kinds: Vec<AlertKind>,
+    /// Seeds the forecasts.
+    pub seed: u64,
 }
 
-impl Default for Vigilance {
+impl Default for AlertOptions {
     fn default() -> Self {
         Self {
             last: 1,
             false_alerts: 0.3,
+            min_excess: None,
+            kinds: AlertKind::ALL.to_vec(),
+            seed: 0,
+        }
+    }
+}
+
+impl AlertOptions {
+    fn check(&self) -> Result<(), Error> {
+        if self.last == 0 {
+            return Err(Error::setting("last", 0, "1 or more"));
+        }
+        if !(self.false_alerts > 0.0 && self.false_alerts.is_finite()) {
+            return Err(Error::setting("false-alerts", self.false_alerts, "above 0"));
+        }
+        match self
+            .min_excess
+            .filter(|excess| !(0.0..f64::INFINITY).contains(excess))
+        {
+            Some(excess) => Err(Error::setting("min-excess", excess, "a count, from 0 up")),
+            None => Ok(()),
         }
     }
 }
@@ -88,87 +145,133 @@ pub struct Alerts {
     pub first: Period,
     /// The last.
     pub last: Period,
-    /// The series examined.
+    /// The number of series in the input.
     pub series: usize,
-    /// The latest first; within a period by kind, then by distance from what was expected.
+    /// The alerts, by the size of their excess or shortfall.
     pub alerts: Vec<Alert>,
-    /// Periods whose samples still wait for names, and which raise no `stopped`.
+    /// The number of alerts that were left out as too small.
+    pub too_small: usize,
+    /// The number of episodes that were left out as told before; `None` without a state.
+    pub told_before: Option<usize>,
+    /// The series with a recent count but too little history to tell a surge, drop or stop.
+    pub too_short: Vec<String>,
+    /// Whether the input as a whole is too short to tell.
+    pub all_too_short: bool,
+    /// Where the counts end.
+    #[serde(flatten)]
+    pub freshness: Freshness,
+    /// Periods whose counts will still rise, since samples wait for names or rows arrive late.
     pub provisional: Vec<Period>,
     /// Declared and detected gaps in collection.
     pub outages: Vec<Outage>,
+    /// What the series count, such as `events`, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted: Option<String>,
 }
 
-/// Finds the series that surge, are new, have returned or have stopped.
-pub fn alerts(panel: &Panel, vigilance: &Vigilance, progress: &Progress) -> Result<Alerts, Error> {
+/// Finds the series that surge, drop, are new, have returned or have stopped. A panel without a
+/// total gets one, which is reported where no single series accounts for most of its departure.
+pub fn alerts(panel: &Panel, options: &AlertOptions, progress: &Progress) -> Result<Alerts, Error> {
     panel.check()?;
-    if vigilance.last == 0 {
-        return Err(Error::setting("last", 0, "1 or more"));
-    }
-    if !(vigilance.false_alerts > 0.0 && vigilance.false_alerts.is_finite()) {
-        return Err(Error::setting(
-            "false-alerts",
-            vigilance.false_alerts,
-            "above 0",
-        ));
-    }
-    let known = Known::new(panel, panel.complete());
-    let first = known.origin.saturating_sub(vigilance.last);
-    let seasons = seasons(&known);
-    // Bonferroni's share, among the series that are alive enough to raise a false alert.
-    let alive = panel
-        .series
-        .iter()
-        .filter(|series| watch::is_alive(&known, series, first))
-        .count();
-    let scale = vigilance.false_alerts / Vigilance::default().false_alerts;
-    let level = (vigilance.false_alerts / alive.max(1) as f64)
-        .min(MAX_LEVEL * scale)
-        .min(0.25);
-    progress.stage("Looking for alerts", panel.series.len() as u64);
-    let watched = panel
-        .series
-        .par_iter()
-        .zip(&seasons)
-        .map(|(series, seasons)| {
-            progress
-                .advance(1)
-                .map(|()| Watch::new(&known, series, seasons, level).alerts(first))
+    options.check()?;
+    let mut found = examine(panel, options, progress)?;
+    if let Some(total) = panel.total() {
+        let mut of_total = examine(&total, options, &progress.muted())?.alerts;
+        of_total.retain(|total| {
+            !found
+                .alerts
+                .iter()
+                .any(|part| part.period == total.period && part.excess / total.excess > 0.5)
         });
-    let mut alerts: Vec<Alert> = watched
-        .collect::<Result<Vec<_>, _>>()?
-        .into_iter()
-        .flatten()
-        .collect();
-    let distance = |alert: &Alert| (alert.count - alert.expected).abs();
-    alerts.sort_by(|a, b| {
-        let by_news = b.period.cmp(&a.period).then(a.kind.cmp(&b.kind));
-        by_news
-            .then(distance(b).total_cmp(&distance(a)))
+        found.alerts.extend(of_total);
+    }
+    found
+        .alerts
+        .retain(|alert| options.kinds.contains(&alert.kind));
+    found.alerts.sort_by(|a, b| {
+        let by_size = b.excess.abs().total_cmp(&a.excess.abs());
+        by_size
+            .then(b.period.cmp(&a.period))
             .then_with(|| a.series.cmp(&b.series))
     });
-    Ok(Alerts {
-        frequency: panel.calendar.frequency,
-        first: panel.calendar.period(first),
-        last: panel.calendar.period(panel.periods - 1),
-        series: panel.series.len(),
-        alerts,
-        provisional: known.provisional_periods(),
-        outages: known.outages,
-    })
+    Ok(found)
 }
 
-/// Per series and period, the factor by which its rhythms multiply its mean.
-fn seasons(known: &Known) -> Vec<Vec<f64>> {
-    let panel = known.panel;
-    // The latest period is the one in question, so it has no say in what is usual for its season.
-    let before = Known::new(panel, known.origin - 1);
-    let track = |series| Track::new(&before, series, panel.periods - before.origin);
-    let mut tracks: Vec<Track> = panel.series.par_iter().map(track).collect();
-    season::add_effects(&mut tracks, panel.calendar.frequency);
-    let factors = |track: Track| {
-        let mut factors = vec![1.0; panel.periods - track.effects.len()];
-        factors.extend(track.effects.iter().map(|effect| effect.exp()));
-        factors
+/// The alerts of the panel's own series, in order of time.
+fn examine(panel: &Panel, options: &AlertOptions, progress: &Progress) -> Result<Alerts, Error> {
+    let completed = Completed::new(panel);
+    let known = Known::new(&completed.panel, panel.complete());
+    let period = |period: usize| panel.calendar.period(period);
+    let is_reported = |&index: &usize| completed.reported(period(index)) >= MIN_REPORTED;
+    let reported = (0..known.origin)
+        .rfind(is_reported)
+        .map_or(0, |last| last + 1);
+    let first = reported.saturating_sub(options.last);
+    // An outage shows only once it is over, but no forecast may take it for a silence.
+    let history = Panel {
+        outages: known.outages.clone(),
+        ..known.panel.clone()
     };
-    tracks.into_iter().map(factors).collect()
+    let forecasts = Forecasts::new(&history, options.seed, progress);
+    let mut detector = Detector::new(panel, &completed, &known, forecasts, options);
+    progress.stage("Looking for alerts", (panel.periods - first) as u64);
+
+    let (mut alerts, mut too_small) = (Vec::<Alert>::new(), 0);
+    // For each series with an alert in the period before, its place among the alerts.
+    let mut before: HashMap<usize, usize> = HashMap::new();
+    for index in first..panel.periods {
+        let mut now = HashMap::new();
+        for place in 0..panel.series.len() {
+            match detector.examine(place, index)? {
+                Some((mut alert, true)) => {
+                    let earlier = before.get(&place).map(|&at| &alerts[at]);
+                    match earlier.filter(|earlier| earlier.kind.is_rise() == alert.kind.is_rise()) {
+                        Some(earlier) => {
+                            (alert.since, alert.id) = (earlier.since, earlier.id.clone())
+                        }
+                        None => {
+                            alert.id =
+                                format!("{}/{}/{}", alert.kind.name(), alert.since, alert.series)
+                        }
+                    }
+                    now.insert(place, alerts.len());
+                    alerts.push(alert);
+                }
+                Some((alert, false)) => {
+                    too_small += usize::from(options.kinds.contains(&alert.kind))
+                }
+                None => {}
+            }
+        }
+        before = now;
+        detector
+            .forecasts
+            .forget_before(index.saturating_sub(2 * MAX_SILENCE));
+        progress.advance(1)?;
+    }
+    let (last, mut too_short) = (panel.periods - 1, Vec::new());
+    for (place, series) in panel.series.iter().enumerate() {
+        if series.counts[first..]
+            .iter()
+            .any(|&count| count > Some(0.0))
+            && detector.forecasts.of(last, place)?.is_none()
+        {
+            too_short.push(series.name.clone());
+        }
+    }
+    Ok(Alerts {
+        counted: panel.counted.clone(),
+        frequency: panel.calendar.frequency,
+        first: period(first),
+        last: period(last),
+        series: panel.series.len(),
+        alerts,
+        too_small,
+        told_before: None,
+        all_too_short: last < MIN_HISTORY || too_short.len() == panel.series.len(),
+        too_short,
+        freshness: Freshness::of(panel),
+        provisional: completed.provisional(&known),
+        outages: known.outages.clone(),
+    })
 }

@@ -1,31 +1,31 @@
 //! The default forecast: each series' own smoothers, corrected by a network pooled over all.
 
-mod committee;
-mod experts;
-mod jury;
-mod outlook;
+mod base;
+mod ensemble;
 mod pooled;
 mod shifts;
+mod smoothers;
+mod weights;
 
 use malcast_progress::{Cancelled, Progress};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
-use crate::fan::{Fan, GROWTH};
-use crate::prepare::Track;
-use committee::Committee;
-use experts::Reach;
-use outlook::{Outlook, Smoothed};
-use pooled::{Example, Outcome, PROBES};
+use crate::prepare::LogSeries;
+use crate::quantiles::{GROWTH, Quantiles};
+use base::{BaseForecast, Smoothed};
+use ensemble::NetworkEnsemble;
+use pooled::{Example, Outcome, TRAINED_HORIZONS};
+use smoothers::Projection;
 
-/// The horizons at which experts are judged. Each pair bounds a band with a network of its own,
+/// The horizons at which smoothers are judged. Each pair bounds a band with a network of its own,
 /// so that asking for a longer horizon changes no nearer forecast.
 const KNOTS: [usize; 5] = [1, 4, 16, 64, 366];
 /// The most examples that a network learns from; past that, they are sampled.
 const MAX_EXAMPLES: usize = 16_000;
 /// The most by which a leap in the last period multiplies a bound.
-const MAX_LEAP: f64 = 3.0;
+const MAX_WIDENING: f64 = 3.0;
 /// The age, in periods, at which an example has half the weight of the latest.
 const HALF_WEIGHT_AGE: f32 = 50.0;
 
@@ -33,11 +33,11 @@ const HALF_WEIGHT_AGE: f32 = 50.0;
 struct Band {
     /// All knots up to the band's last.
     knots: &'static [usize],
-    knot_reaches: Vec<Reach>,
+    knot_projections: Vec<Projection>,
     first: usize,
     last: usize,
     /// One per horizon from `first` to `last`.
-    reaches: Vec<Reach>,
+    projections: Vec<Projection>,
 }
 
 impl Band {
@@ -45,15 +45,15 @@ impl Band {
         let (knots, first, last) = (&KNOTS[..index + 2], KNOTS[index], KNOTS[index + 1]);
         Self {
             knots,
-            knot_reaches: knots.iter().map(|&steps| Reach::new(steps)).collect(),
+            knot_projections: knots.iter().map(|&steps| Projection::new(steps)).collect(),
             first,
             last,
-            reaches: (first..=last).map(Reach::new).collect(),
+            projections: (first..=last).map(Projection::new).collect(),
         }
     }
 
-    fn reach(&self, steps: usize) -> &Reach {
-        &self.reaches[steps - self.first]
+    fn projection(&self, steps: usize) -> &Projection {
+        &self.projections[steps - self.first]
     }
 
     /// A horizon's place in the band, from 0 to 1 on a logarithmic scale.
@@ -66,89 +66,104 @@ impl Band {
     }
 
     /// The horizons at which the network learns.
-    fn probes(&self) -> [usize; PROBES] {
-        std::array::from_fn(|probe| self.first + probe * (self.last - self.first) / (PROBES - 1))
+    fn trained_horizons(&self) -> [usize; TRAINED_HORIZONS] {
+        std::array::from_fn(|index| {
+            self.first + index * (self.last - self.first) / (TRAINED_HORIZONS - 1)
+        })
     }
 }
 
-/// Each track's fans, less its effects. With `is_blended`, the network gets only the share that
+/// Each series' quantiles, less its effects. With `is_blended`, the network gets only the share that
 /// it earned on periods that it did not see.
 pub(crate) fn forecast(
-    tracks: &[Track],
+    all_series: &[LogSeries],
     horizon: usize,
     is_blended: bool,
     seed: u64,
     progress: &Progress,
-) -> Result<Vec<Vec<Fan>>, Cancelled> {
-    let mut fans = vec![Vec::with_capacity(horizon); tracks.len()];
-    let available: usize = tracks.iter().map(|track| track.logs.len()).sum();
+) -> Result<Vec<Vec<Quantiles>>, Cancelled> {
+    let mut steps_ahead = vec![Vec::with_capacity(horizon); all_series.len()];
+    let available: usize = all_series
+        .iter()
+        .map(|log_series| log_series.logs.len())
+        .sum();
     let sampled = (MAX_EXAMPLES as f64 / available as f64).min(1.0);
     for index in (0..KNOTS.len() - 1).filter(|&index| index == 0 || KNOTS[index] < horizon) {
         let band = Band::new(index);
-        let reviewed = tracks.par_iter().map(|track| {
+        let reviewed = all_series.par_iter().map(|log_series| {
             progress
                 .check()
-                .map(|()| review(track, &band, sampled, seed))
+                .map(|()| base_and_examples(log_series, &band, sampled, seed))
         });
-        let (outlooks, examples): (Vec<_>, Vec<_>) = reviewed.collect::<Result<_, _>>()?;
+        let (bases, examples): (Vec<_>, Vec<_>) = reviewed.collect::<Result<_, _>>()?;
         let examples: Vec<Example> = examples.into_iter().flatten().collect();
-        let mut committee = Committee::train(&examples, &band, sampled as f32, seed);
+        let mut ensemble = NetworkEnsemble::train(&examples, &band, sampled as f32, seed);
         if !is_blended {
-            committee.trust = 1.0;
+            ensemble.share = 1.0;
         }
-        let series = fans.par_iter_mut().zip(outlooks).zip(tracks);
-        series.for_each(|((fans, outlook), track)| {
-            let quantiles = committee.quantiles(&outlook.features);
-            let fan = |steps: usize| {
-                let (median, error) = outlook.at(&band, steps);
+        let series = steps_ahead.par_iter_mut().zip(bases).zip(all_series);
+        series.for_each(|((steps_ahead, base), log_series)| {
+            let quantiles = ensemble.quantiles(&base.features);
+            let quantiles = |steps: usize| {
+                let (median, error) = base.at(&band, steps);
                 let error =
-                    f64::from(error) * (1.0 + track.gap() as f64 / steps as f64).powf(GROWTH);
+                    f64::from(error) * (1.0 + log_series.gap() as f64 / steps as f64).powf(GROWTH);
                 quantiles
                     .at(band.share(steps))
                     .map(|quantile| f64::from(median) + error * f64::from(quantile))
             };
-            extend(fans, &band, horizon, fan);
+            extend(steps_ahead, &band, horizon, quantiles);
         });
     }
-    fans.iter_mut()
-        .zip(tracks)
-        .for_each(|(fans, track)| allow_for_leap(fans, track));
-    progress.advance(tracks.len() as u64)?;
-    Ok(fans)
+    steps_ahead
+        .iter_mut()
+        .zip(all_series)
+        .for_each(|(steps_ahead, log_series)| widen_after_outlier(steps_ahead, log_series));
+    progress.advance(all_series.len() as u64)?;
+    Ok(steps_ahead)
 }
 
-/// A track's own medians for the next four periods, without the pooled network.
-pub(crate) fn own_medians(track: &Track) -> Vec<f64> {
+/// A series' own medians for the next four periods, without the pooled network.
+pub(crate) fn own_medians(log_series: &LogSeries) -> Vec<f64> {
     let band = Band::new(0);
-    let (outlook, _) = review(track, &band, 0.0, 0);
-    let effects = &track.effects[track.logs.len()..];
+    let (base, _) = base_and_examples(log_series, &band, 0.0, 0);
+    let effects = &log_series.effects[log_series.logs.len()..];
     (1..=band.last)
         .zip(effects)
-        .map(|(steps, effect)| f64::from(outlook.at(&band, steps).0) + effect)
+        .map(|(steps, effect)| f64::from(base.at(&band, steps).0) + effect)
         .collect()
 }
 
-/// A track's outlook from its last value, and that share of its past as examples.
-fn review(track: &Track, band: &Band, sampled: f64, seed: u64) -> (Outlook, Vec<Example>) {
-    let smoothed = Smoothed::new(track);
-    let mut jury = smoothed.jury(band);
-    let length = track.logs.len();
+/// A series' base forecast from its last value, and that share of its past as examples.
+fn base_and_examples(
+    log_series: &LogSeries,
+    band: &Band,
+    sampled: f64,
+    seed: u64,
+) -> (BaseForecast, Vec<Example>) {
+    let smoothed = Smoothed::new(log_series);
+    let mut weights = smoothed.weights(band);
+    let length = log_series.logs.len();
     // Seeded by the values, so that neither a series' name nor its place changes the sample.
-    let total: f64 = track.logs.iter().filter(|log| !log.is_nan()).sum();
+    let total: f64 = log_series.logs.iter().filter(|log| !log.is_nan()).sum();
     let mut random = Pcg64Mcg::seed_from_u64(seed ^ total.to_bits());
     let mut examples = Vec::new();
     for time in 2..length.saturating_sub(band.first) {
-        if track.logs[time].is_nan() || random.random::<f64>() >= sampled {
+        if log_series.logs[time].is_nan() || random.random::<f64>() >= sampled {
             continue;
         }
         let age = length - 1 - time;
-        let outlook = smoothed.outlook(band, &mut jury, time);
+        let base = smoothed.base(band, &mut weights, time);
         let outcome = |steps: usize| {
-            let Some(&log) = track.logs.get(time + steps).filter(|log| !log.is_nan()) else {
+            let Some(&log) = log_series
+                .logs
+                .get(time + steps)
+                .filter(|log| !log.is_nan())
+            else {
                 return Outcome::default();
             };
-            let (median, error) = outlook.at(band, steps);
-            let floor = (-track.effects[time + steps] as f32 - median) / error;
+            let (median, error) = base.at(band, steps);
+            let floor = (-log_series.effects[time + steps] as f32 - median) / error;
             let weight = error.sqrt() / (1.0 + age as f32 / HALF_WEIGHT_AGE);
             Outcome {
                 actual: floor + log as f32 / error,
@@ -158,42 +173,48 @@ fn review(track: &Track, band: &Band, sampled: f64, seed: u64) -> (Outlook, Vec<
             }
         };
         examples.push(Example {
-            features: outlook.features,
-            outcomes: band.probes().map(outcome),
+            features: base.features,
+            outcomes: band.trained_horizons().map(outcome),
             age,
         });
     }
-    (smoothed.outlook(band, &mut jury, length - 1), examples)
+    (smoothed.base(band, &mut weights, length - 1), examples)
 }
 
 /// One period cannot tell a spike from a new level. So if the last value lies outside the next
-/// 95% range, every such range is stretched toward it, and every 80% range half as far.
-fn allow_for_leap(fans: &mut [Fan], track: &Track) {
-    let last = track.logs.len() - 1;
-    let value = track.logs[last] - track.effects[last];
+/// 95% interval, every such interval is stretched toward it, and every 80% interval half as far.
+fn widen_after_outlier(steps_ahead: &mut [Quantiles], log_series: &LogSeries) {
+    let last = log_series.logs.len() - 1;
+    let value = log_series.logs[last] - log_series.effects[last];
     // A missing value is NaN, and so lies beyond nothing.
-    let [down, up] = [fans[0][0] - value, value - fans[0][4]].map(|beyond| {
+    let [down, up] = [steps_ahead[0][0] - value, value - steps_ahead[0][4]].map(|beyond| {
         if beyond > 0.0 {
-            beyond.min(MAX_LEAP.ln())
+            beyond.min(MAX_WIDENING.ln())
         } else {
             0.0
         }
     });
-    for fan in fans {
+    for quantiles in steps_ahead {
         let stretches = [-down, -0.5 * down, 0.0, 0.5 * up, up];
-        fan.iter_mut()
+        quantiles
+            .iter_mut()
             .zip(stretches)
             .for_each(|(quantile, stretch)| *quantile += stretch);
     }
 }
 
-/// Adds a band's fans, easing over from where the band before it ended.
-fn extend(fans: &mut Vec<Fan>, band: &Band, horizon: usize, fan: impl Fn(usize) -> Fan) {
-    let start = fan(band.first);
-    let before = fans.last().copied().unwrap_or(start);
-    for steps in fans.len() + 1..=band.last.min(horizon) {
-        let (own, rest) = (fan(steps), 1.0 - f64::from(band.share(steps)));
-        fans.push(std::array::from_fn(|level| {
+/// Adds a band's quantiles, easing over from where the band before it ended.
+fn extend(
+    steps_ahead: &mut Vec<Quantiles>,
+    band: &Band,
+    horizon: usize,
+    quantiles: impl Fn(usize) -> Quantiles,
+) {
+    let start = quantiles(band.first);
+    let before = steps_ahead.last().copied().unwrap_or(start);
+    for steps in steps_ahead.len() + 1..=band.last.min(horizon) {
+        let (own, rest) = (quantiles(steps), 1.0 - f64::from(band.share(steps)));
+        steps_ahead.push(std::array::from_fn(|level| {
             own[level] + rest * (before[level] - start[level])
         }));
     }

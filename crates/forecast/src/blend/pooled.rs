@@ -6,13 +6,13 @@ use std::array::from_fn;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::outlook::FEATURES;
-use crate::fan::{LEVELS, SHAPE, interval_score};
+use super::base::FEATURES;
+use crate::quantiles::{LEVELS, SHAPE, interval_score};
 
 /// Hidden units, and also the width of the output, of which 14 places are used.
 const UNITS: usize = 16;
 /// The horizons at which each example is scored.
-pub(super) const PROBES: usize = 4;
+pub(super) const TRAINED_HORIZONS: usize = 4;
 const QUANTILES: usize = LEVELS.len();
 const BATCH: usize = 64;
 const EPOCHS: usize = 6;
@@ -22,14 +22,14 @@ const RATE: f32 = 0.007;
 /// The hidden units start as random features within this of zero, and the outputs at zero.
 const START_RANGE: f32 = 0.6;
 /// For each of the three groups of rows, the pull of its weights back to their start, in examples.
-const PULLS: [f32; 3] = [300.0, 1.0, 20.0];
+const WEIGHT_DECAYS: [f32; 3] = [300.0, 1.0, 20.0];
 
 type Row = [f32; UNITS];
 /// The rows of weights: features to outputs, features to hidden units, hidden units to outputs.
 const ROWS: usize = 2 * FEATURES + UNITS;
 type Weights = [Row; ROWS];
 
-/// What followed one outlook, in units of its expected error and from its median.
+/// What followed one base forecast, in units of its expected error and from its median.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Outcome {
     /// The value that came.
@@ -45,18 +45,18 @@ pub(super) struct Outcome {
 /// One series at one period, with what followed.
 pub(super) struct Example {
     pub features: [f32; FEATURES],
-    pub outcomes: [Outcome; PROBES],
+    pub outcomes: [Outcome; TRAINED_HORIZONS],
     /// The periods from it to the origin.
     pub age: usize,
 }
 
 /// A trained network.
-pub(super) struct Pooled {
+pub(super) struct PooledNetwork {
     weights: Box<Weights>,
     centre: [f32; FEATURES],
 }
 
-impl Pooled {
+impl PooledNetwork {
     /// Trains by Adam, and keeps the mean of the weights over the second half of the steps.
     /// `penalty` scales the pull toward no correction.
     pub fn train(examples: &[&Example], penalty: f32, seed: u64) -> Self {
@@ -103,7 +103,7 @@ impl Pooled {
         let mut second = [[0.0f32; UNITS]; ROWS];
         let mut sum = [[0.0f32; UNITS]; ROWS];
         let prior = *self.weights;
-        let pulls = PULLS.map(|pull| pull * penalty);
+        let decays = WEIGHT_DECAYS.map(|decay| decay * penalty);
         for step in 1..=steps {
             let batch: [&Example; BATCH] =
                 from_fn(|_| examples[random.random_range(0..examples.len())]);
@@ -111,11 +111,11 @@ impl Pooled {
             let rate =
                 RATE * (1.0 - 0.99f32.powi(step as i32)).sqrt() / (1.0 - 0.9f32.powi(step as i32));
             for row in 0..ROWS {
-                let pull = pulls[(row / FEATURES).min(2)];
+                let decay = decays[(row / FEATURES).min(2)];
                 for unit in 0..UNITS {
                     let weight = &mut self.weights[row][unit];
                     let slope = gradient[row][unit] * scale / BATCH as f32
-                        + pull * (*weight - prior[row][unit]);
+                        + decay * (*weight - prior[row][unit]);
                     first[row][unit] = 0.9 * first[row][unit] + 0.1 * slope + 1e-20;
                     second[row][unit] = 0.99 * second[row][unit] + 0.01 * slope * slope + 1e-12;
                     *weight -= rate * first[row][unit] / second[row][unit].sqrt();
@@ -127,8 +127,8 @@ impl Pooled {
     }
 
     /// The quantiles that it expects after these features.
-    pub fn quantiles(&self, features: &[f32; FEATURES]) -> Quantiles {
-        Quantiles::read(&self.forward(features).2)
+    pub fn quantiles(&self, features: &[f32; FEATURES]) -> ErrorQuantiles {
+        ErrorQuantiles::read(&self.forward(features).2)
     }
 
     /// The centred features, the hidden units and the outputs.
@@ -162,9 +162,9 @@ const BASIS: [[f32; QUANTILES]; 7] = [
 
 /// The quantiles of an error, in units of its expected size, at the two ends of a band.
 #[derive(Clone, Copy)]
-pub(super) struct Quantiles([[f32; QUANTILES]; 2]);
+pub(super) struct ErrorQuantiles([[f32; QUANTILES]; 2]);
 
-impl Quantiles {
+impl ErrorQuantiles {
     /// Those that a series assumes on its own.
     pub fn usual() -> Self {
         Self([SHAPE.map(|quantile| quantile as f32); 2])
@@ -198,10 +198,10 @@ impl Quantiles {
     /// Their weighted pinball loss on what followed an example.
     pub fn loss(&self, example: &Example) -> f32 {
         let loss = |outcome: &Outcome| {
-            let fan = self
+            let quantiles = self
                 .at(outcome.share)
                 .map(|quantile| f64::from(quantile.max(outcome.floor)));
-            outcome.weight * interval_score(&fan, f64::from(outcome.actual)) as f32
+            outcome.weight * interval_score(&quantiles, f64::from(outcome.actual)) as f32
         };
         example.outcomes.iter().map(loss).sum()
     }
@@ -214,13 +214,13 @@ fn add_scaled(sum: &mut Row, row: &Row, factor: f32) {
 
 /// The gradient of the batch's weighted pinball loss.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn gradient(network: &Pooled, batch: &[&Example]) -> Weights {
+fn gradient(network: &PooledNetwork, batch: &[&Example]) -> Weights {
     let mut gradient = [[0.0; UNITS]; ROWS];
     let backward: [Row; UNITS] =
         from_fn(|output| from_fn(|unit| network.weights[2 * FEATURES + unit][output]));
     for example in batch {
         let (inputs, hidden, outputs) = network.forward(&example.features);
-        let quantiles = Quantiles::read(&outputs);
+        let quantiles = ErrorQuantiles::read(&outputs);
         let (mut flat, mut tilt) = ([0.0; QUANTILES], [0.0; QUANTILES]);
         for outcome in &example.outcomes {
             for (level, quantile) in quantiles.at(outcome.share).into_iter().enumerate() {
@@ -231,27 +231,27 @@ fn gradient(network: &Pooled, batch: &[&Example]) -> Weights {
                 tilt[level] += outcome.weight * slope * (outcome.share - 0.5);
             }
         }
-        let mut blame = [0.0; UNITS];
+        let mut delta = [0.0; UNITS];
         for (output, moves) in BASIS.iter().enumerate() {
-            blame[output] = (0..QUANTILES).map(|level| moves[level] * flat[level]).sum();
-            blame[UNITS / 2 + output] =
+            delta[output] = (0..QUANTILES).map(|level| moves[level] * flat[level]).sum();
+            delta[UNITS / 2 + output] =
                 (0..QUANTILES).map(|level| moves[level] * tilt[level]).sum();
         }
-        let mut hidden_blame = [0.0; UNITS];
+        let mut hidden_delta = [0.0; UNITS];
         for unit in 0..UNITS {
-            add_scaled(&mut gradient[2 * FEATURES + unit], &blame, hidden[unit]);
-            add_scaled(&mut hidden_blame, &backward[unit], blame[unit]);
+            add_scaled(&mut gradient[2 * FEATURES + unit], &delta, hidden[unit]);
+            add_scaled(&mut hidden_delta, &backward[unit], delta[unit]);
         }
-        hidden_blame = from_fn(|unit| {
+        hidden_delta = from_fn(|unit| {
             if hidden[unit] > 0.0 {
-                hidden_blame[unit]
+                hidden_delta[unit]
             } else {
                 0.0
             }
         });
         for (i, &input) in inputs.iter().enumerate() {
-            add_scaled(&mut gradient[i], &blame, input);
-            add_scaled(&mut gradient[FEATURES + i], &hidden_blame, input);
+            add_scaled(&mut gradient[i], &delta, input);
+            add_scaled(&mut gradient[FEATURES + i], &hidden_delta, input);
         }
     }
     gradient

@@ -1,7 +1,7 @@
 //! Notices when a series has plainly moved to another level, which slow smoothers would take
 //! many periods to follow.
 
-use crate::fan::{UNKNOWN_ERROR, least_error};
+use crate::quantiles::{UNKNOWN_ERROR, least_error};
 
 /// So many values in a row, all far to one side of the old level, are a shift.
 pub(super) const SHIFT_RUN: usize = 3;

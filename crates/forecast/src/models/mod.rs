@@ -1,17 +1,17 @@
-//! Models of one series at a time. Each gives medians; its ranges come from its past errors.
+//! Models of one series at a time. Each gives medians; its intervals come from its past errors.
 
 mod autoregression;
 mod hybrid;
+mod intervals;
 mod naive;
 mod network;
-mod ranges;
 mod select;
 mod smoothing;
 
 use malcast_progress::{Cancelled, Progress};
 
-use crate::fan::Fan;
-use crate::prepare::{Track, without_spikes};
+use crate::prepare::{LogSeries, without_spikes};
+use crate::quantiles::Quantiles;
 use crate::{Frequency, Grid, Method};
 use autoregression::Autoregression;
 use hybrid::Hybrid;
@@ -59,22 +59,22 @@ fn fit(method: Method, values: &[f64], setup: &Setup) -> Result<Box<dyn Model>, 
     })
 }
 
-/// A track's fans, less its effects, and the description of the model that gave them.
+/// A series' quantiles, less its effects, and the description of the model that gave them.
 pub(crate) fn forecast(
     method: Method,
-    track: &Track,
+    log_series: &LogSeries,
     horizon: usize,
     setup: &Setup,
-) -> Result<(Vec<Fan>, String), Cancelled> {
-    let gap = track.gap();
-    let mut observed = track.adjusted();
+) -> Result<(Vec<Quantiles>, String), Cancelled> {
+    let gap = log_series.gap();
+    let mut observed = log_series.adjusted();
     observed.truncate(observed.len() - gap);
-    let tamed = without_spikes(&observed);
+    let clipped = without_spikes(&observed);
     let is_baseline = matches!(method, Method::Naive | Method::SeasonalNaive);
-    let values = filled(if is_baseline { &observed } else { &tamed });
+    let values = filled(if is_baseline { &observed } else { &clipped });
     let model = fit(method, &values, setup)?;
-    let fans = ranges::fans(&*model, &values, &tamed, gap, horizon);
-    Ok((fans, model.describe()))
+    let steps_ahead = intervals::from_errors(&*model, &values, &clipped, gap, horizon);
+    Ok((steps_ahead, model.describe()))
 }
 
 /// The values, with each missing one taken from the one before.

@@ -79,6 +79,11 @@ impl Smoothing {
         Self::best(Self::levels(), values)
     }
 
+    /// The share of an error by which the level moves.
+    pub fn level_gain(&self) -> f64 {
+        self.level_gain
+    }
+
     fn levels() -> impl Iterator<Item = Self> {
         LEVEL_GAINS.into_iter().map(|level_gain| Self {
             level_gain,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lanes::Lanes;
+use super::lanes::{Instructions, Lanes};
 
 /// What a hidden unit makes of its input `x`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,11 +44,7 @@ impl Activation {
 
     /// Replaces each input by the unit's output, and writes the derivative there to `slopes`.
     #[inline(always)]
-    pub(super) fn apply<const AVX: bool>(
-        self,
-        values: &mut [Lanes<AVX>],
-        slopes: &mut [Lanes<AVX>],
-    ) {
+    pub(super) fn apply<I: Instructions>(self, values: &mut [Lanes<I>], slopes: &mut [Lanes<I>]) {
         let (zero, one) = (Lanes::splat(0.0), Lanes::splat(1.0));
         macro_rules! each {
             (|$x:ident| $pair:expr) => {
@@ -85,7 +81,7 @@ impl Activation {
 
 /// The sigmoid of `x`, given `exp(-|x|)`.
 #[inline(always)]
-fn sigmoid<const AVX: bool>(x: Lanes<AVX>, small: Lanes<AVX>) -> Lanes<AVX> {
+fn sigmoid<I: Instructions>(x: Lanes<I>, small: Lanes<I>) -> Lanes<I> {
     let one = Lanes::splat(1.0);
     one.where_positive(x, small) / (one + small)
 }

@@ -123,7 +123,7 @@ impl Grid {
 
     /// All combinations, with those of one shape next to each other.
     pub(super) fn architectures(&self) -> Vec<Architecture> {
-        let mut trainers = Vec::new();
+        let mut pairs = Vec::new();
         for &optimiser in &self.optimisers {
             let default = [optimiser.default_rate()];
             let rates = if self.rates.is_empty() {
@@ -131,13 +131,13 @@ impl Grid {
             } else {
                 &self.rates
             };
-            trainers.extend(rates.iter().map(|&rate| (optimiser, rate)));
+            pairs.extend(rates.iter().map(|&rate| (optimiser, rate)));
         }
         let mut all = Vec::new();
         for &lags in &self.lags {
             for &hidden in &self.hidden {
                 for &activation in &self.activations {
-                    all.extend(trainers.iter().map(|&(optimiser, rate)| Architecture {
+                    all.extend(pairs.iter().map(|&(optimiser, rate)| Architecture {
                         lags,
                         hidden,
                         activation,

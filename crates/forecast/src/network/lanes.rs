@@ -1,19 +1,71 @@
-//! Eight numbers worked on at once, one per network.
+//! Eight numbers worked on at once, one per network. This is the crate's only unsafe code.
+//!
+//! The type `Avx2` is private and [`Instructions`] is sealed, so other modules can reach AVX2 only
+//! as the type parameter of a [`Kernel`] that [`dispatch`] runs, after it has checked the processor.
 
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::*;
 use std::array::from_fn;
+use std::marker::PhantomData;
 use std::ops::{Add, Div, Mul, Sub};
 
 /// The networks that train side by side.
 pub(super) const LANES: usize = 8;
 
-/// With `AVX`, each operation is an AVX2 or FMA instruction, so that `Lanes<true>` may be named
-/// only in code that was dispatched on those. Left to itself, the compiler vectorises across the
-/// rows of a batch instead of across lanes, and spends its time transposing.
+mod sealed {
+    pub trait Sealed {
+        const IS_AVX2: bool;
+    }
+}
+
+/// An instruction set that this processor has.
+pub(super) trait Instructions: sealed::Sealed + Copy + Default {}
+
+/// Plain arithmetic, for any processor.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Portable;
+
+impl Instructions for Portable {}
+impl sealed::Sealed for Portable {
+    const IS_AVX2: bool = false;
+}
+
+/// A computation that is written once for every instruction set.
+pub(super) trait Kernel {
+    type Output;
+
+    /// Has to be inlined, so that it is compiled for the instructions that it is given.
+    fn run<I: Instructions>(self) -> Self::Output;
+}
+
+/// Runs a kernel with the best instructions of this processor.
+pub(super) fn dispatch<K: Kernel>(kernel: K) -> K::Output {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+        #[derive(Clone, Copy, Default)]
+        struct Avx2;
+
+        impl Instructions for Avx2 {}
+        impl sealed::Sealed for Avx2 {
+            const IS_AVX2: bool = true;
+        }
+
+        #[target_feature(enable = "avx2,fma")]
+        fn run<K: Kernel>(kernel: K) -> K::Output {
+            kernel.run::<Avx2>()
+        }
+
+        // SAFETY: both features were just detected.
+        return unsafe { run(kernel) };
+    }
+    kernel.run::<Portable>()
+}
+
+/// Under AVX2, each operation is one instruction. Left to itself, the compiler vectorises across
+/// the rows of a batch instead of across lanes, and spends its time transposing.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(C, align(32))]
-pub(super) struct Lanes<const AVX: bool = false>(pub [f32; LANES]);
+pub(super) struct Lanes<I = Portable>(pub [f32; LANES], PhantomData<I>);
 
 /// Defines an operation twice: on registers, and on the numbers of one lane.
 macro_rules! lanewise {
@@ -22,60 +74,62 @@ macro_rules! lanewise {
         #[inline(always)]
         $visibility fn $name(self $(, $other: Self)*) -> Self {
             #[cfg(target_arch = "x86_64")]
-            if AVX {
-                // SAFETY: `AVX` is set only where the processor has the instructions, and a
-                // register is eight floats.
+            if I::IS_AVX2 {
+                // SAFETY: only `dispatch` names the type that sets `IS_AVX2`, after it has detected
+                // the instructions. A register is eight floats.
                 return unsafe {
                     let $first: __m256 = std::mem::transmute(self.0);
                     $(let $other: __m256 = std::mem::transmute($other.0);)*
-                    Self(std::mem::transmute::<__m256, [f32; LANES]>($on_registers))
+                    Self(std::mem::transmute::<__m256, [f32; LANES]>($on_registers), PhantomData)
                 };
             }
-            Self(from_fn(|lane| {
+            Self::from_fn(|lane| {
                 let $first = self.0[lane];
                 $(let $other = $other.0[lane];)*
                 $on_numbers
-            }))
+            })
         }
     };
 }
 
-impl<const AVX: bool> Add for Lanes<AVX> {
+impl<I: Instructions> Add for Lanes<I> {
     type Output = Self;
     lanewise!(fn add(a, b) _mm256_add_ps(a, b), a + b);
 }
 
-impl<const AVX: bool> Sub for Lanes<AVX> {
+impl<I: Instructions> Sub for Lanes<I> {
     type Output = Self;
     lanewise!(fn sub(a, b) _mm256_sub_ps(a, b), a - b);
 }
 
-impl<const AVX: bool> Mul for Lanes<AVX> {
+impl<I: Instructions> Mul for Lanes<I> {
     type Output = Self;
     lanewise!(fn mul(a, b) _mm256_mul_ps(a, b), a * b);
 }
 
-impl<const AVX: bool> Div for Lanes<AVX> {
+impl<I: Instructions> Div for Lanes<I> {
     type Output = Self;
     lanewise!(fn div(a, b) _mm256_div_ps(a, b), a / b);
 }
 
-impl<const AVX: bool> Lanes<AVX> {
+impl<I: Instructions> Lanes<I> {
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if AVX {
+        if I::IS_AVX2 {
             // SAFETY: as in `lanewise`.
-            return Self(unsafe {
-                std::mem::transmute::<__m256, [f32; LANES]>(_mm256_set1_ps(value))
-            });
+            return Self(
+                unsafe { std::mem::transmute::<__m256, [f32; LANES]>(_mm256_set1_ps(value)) },
+                PhantomData,
+            );
         }
-        Self([value; LANES])
+        Self([value; LANES], PhantomData)
     }
 
     /// A value for each lane.
+    #[inline(always)]
     pub fn from_fn(value: impl FnMut(usize) -> f32) -> Self {
-        Self(from_fn(value))
+        Self(from_fn(value), PhantomData)
     }
 
     lanewise!(pub fn mul_add(a, b, c) _mm256_fmadd_ps(a, b, c), a * b + c);

@@ -2,6 +2,7 @@
 
 mod activation;
 mod grid;
+#[allow(unsafe_code)]
 mod lanes;
 mod optimiser;
 mod search;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{LANES, Lanes};
+use super::lanes::{Instructions, LANES, Lanes};
 
 const EPSILON: f32 = 1e-8;
 const BETA_1: f32 = 0.9;
@@ -44,17 +44,17 @@ impl Optimiser {
 }
 
 /// The optimisers' memory for all weights. Each lane has its own optimiser and rate.
-pub(super) struct Descent<const AVX: bool> {
-    is_adamax: Lanes<AVX>,
-    rates: Lanes<AVX>,
+pub(super) struct Descent<I: Instructions> {
+    is_adamax: Lanes<I>,
+    rates: Lanes<I>,
     /// Per weight: Adamax's mean and largest gradient, or Adadelta's mean squared gradient and step.
-    memory: Vec<[Lanes<AVX>; 2]>,
+    memory: Vec<[Lanes<I>; 2]>,
     /// `BETA_1` to the power of the steps taken.
     decay: f32,
 }
 
-impl<const AVX: bool> Descent<AVX> {
-    pub fn new(lanes: Trainers, weights: usize) -> Self {
+impl<I: Instructions> Descent<I> {
+    pub fn new(lanes: LaneOptimisers, weights: usize) -> Self {
         Self {
             is_adamax: Lanes::from_fn(|lane| f32::from(lanes[lane].0 == Optimiser::Adamax)),
             rates: Lanes::from_fn(|lane| lanes[lane].1 as f32),
@@ -63,10 +63,17 @@ impl<const AVX: bool> Descent<AVX> {
         }
     }
 
+    /// Clears the memory of one weight in one lane.
+    pub fn reset(&mut self, weight: usize, lane: usize) {
+        self.memory[weight]
+            .iter_mut()
+            .for_each(|memory| memory.0[lane] = 0.0);
+    }
+
     /// Takes one step. Both rules are worked out in every lane, but share the slow division; of
     /// each `where_positive`, the first value is Adamax's and the second Adadelta's.
     #[inline(always)]
-    pub fn step(&mut self, weights: &mut [Lanes<AVX>], gradients: &[Lanes<AVX>]) {
+    pub fn step(&mut self, weights: &mut [Lanes<I>], gradients: &[Lanes<I>]) {
         self.decay = (self.decay * BETA_1).max(TINY);
         let adamax = self.is_adamax;
         let (one, epsilon, tiny) = (Lanes::splat(1.0), Lanes::splat(EPSILON), Lanes::splat(TINY));
@@ -77,8 +84,8 @@ impl<const AVX: bool> Descent<AVX> {
         for ((weight, &gradient), [first, second]) in
             weights.iter_mut().zip(gradients).zip(&mut self.memory)
         {
-            let news = gradient.where_positive(adamax, gradient * gradient);
-            *first = first.mul_add(keep, news.mul_add(gain, tiny));
+            let sample = gradient.where_positive(adamax, gradient * gradient);
+            *first = first.mul_add(keep, sample.mul_add(gain, tiny));
             let largest = (*second * Lanes::splat(BETA_2))
                 .max(gradient.abs())
                 .max(tiny);
@@ -95,11 +102,12 @@ impl<const AVX: bool> Descent<AVX> {
 }
 
 /// Each lane's optimiser and learning rate.
-pub(super) type Trainers = [(Optimiser, f64); LANES];
+pub(super) type LaneOptimisers = [(Optimiser, f64); LANES];
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::network::lanes::Portable;
 
     /// The expected weights are those of Keras 3, given the same gradients and settings.
     #[test]
@@ -122,7 +130,7 @@ mod tests {
             1.48826e-4,
         ];
         let optimisers = std::array::from_fn(|lane| Optimiser::ALL[lane % 2]);
-        let mut descent = Descent::<false>::new(
+        let mut descent = Descent::<Portable>::new(
             optimisers.map(|optimiser| (optimiser, optimiser.default_rate())),
             1,
         );

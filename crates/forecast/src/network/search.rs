@@ -4,7 +4,7 @@ use malcast_progress::{Cancelled, Progress};
 use rayon::prelude::*;
 
 use super::lanes::{LANES, Lanes};
-use super::train::{Lessons, Networks, Row};
+use super::train::{Networks, Row, TrainingSet};
 use super::{Architecture, Grid, MAX_LAGS};
 use crate::stats::{mean, tail};
 
@@ -71,7 +71,7 @@ pub(crate) fn choose(
     let rows = Scaler::new(values).rows(values);
     let held = ((rows.len() as f64 * VALIDATION_SHARE).ceil() as usize).min(rows.len());
     let (training, validation) = rows.split_at(rows.len() - held);
-    let best = compete(&architectures, grid, training, validation, seed, progress)?;
+    let best = train_best(&architectures, grid, training, validation, seed, progress)?;
     Ok(best.0)
 }
 
@@ -86,7 +86,7 @@ impl Fitted {
     ) -> Result<Self, Cancelled> {
         let scaler = Scaler::new(values);
         let rows = scaler.rows(values);
-        let (_, networks, lane) = compete(&[architecture], grid, &rows, &rows, seed, progress)?;
+        let (_, networks, lane) = train_best(&[architecture], grid, &rows, &rows, seed, progress)?;
         Ok(Self {
             architecture,
             scaler,
@@ -115,7 +115,7 @@ impl Fitted {
 }
 
 /// Trains every start of every architecture, and gives the best on `judged` with its lane.
-fn compete(
+fn train_best(
     architectures: &[Architecture],
     grid: &Grid,
     training: &[Row],
@@ -123,27 +123,27 @@ fn compete(
     seed: u64,
     progress: &Progress,
 ) -> Result<(Architecture, Networks, usize), Cancelled> {
-    let lessons = Lessons::new(training, grid.epochs, seed);
+    let training_set = TrainingSet::new(training, grid.epochs, seed);
     let starts_of = |&architecture: &Architecture| {
         (0..grid.starts as u64).map(move |start| (architecture, seed.wrapping_add(1 + start)))
     };
     let starts: Vec<Start> = architectures.iter().flat_map(starts_of).collect();
     let shape = |(network, _): &Start| (network.lags, network.hidden, network.activation);
-    let teams: Vec<&[Start]> = starts
+    let groups: Vec<&[Start]> = starts
         .chunk_by(|a, b| shape(a) == shape(b))
         .flat_map(|same| same.chunks(LANES))
         .collect();
-    let trained = teams.par_iter().map(|team| {
+    let trained = groups.par_iter().map(|group| {
         progress.check()?;
-        let start = |lane: usize| team[lane % team.len()];
-        let mut networks = Networks::new(&team[0].0, std::array::from_fn(|lane| start(lane).1));
-        let trainers = std::array::from_fn(|lane| (start(lane).0.optimiser, start(lane).0.rate));
-        networks.train(&lessons, trainers);
+        let start = |lane: usize| group[lane % group.len()];
+        let mut networks = Networks::new(&group[0].0, std::array::from_fn(|lane| start(lane).1));
+        let optimisers = std::array::from_fn(|lane| (start(lane).0.optimiser, start(lane).0.rate));
+        networks.train(&training_set, optimisers);
         let errors = squared_errors(&networks, judged);
-        let lane = (0..team.len())
+        let lane = (0..group.len())
             .min_by(|&a, &b| errors[a].total_cmp(&errors[b]))
             .unwrap_or(0);
-        Ok((errors[lane], (team[lane].0, networks, lane)))
+        Ok((errors[lane], (group[lane].0, networks, lane)))
     });
     let trained: Vec<_> = trained.collect::<Result<_, Cancelled>>()?;
     let best = trained.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));

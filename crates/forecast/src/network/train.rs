@@ -4,13 +4,15 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::lanes::{LANES, Lanes};
-use super::optimiser::{Descent, Trainers};
+use super::lanes::{Instructions, Kernel, LANES, Lanes, Portable, dispatch};
+use super::optimiser::{Descent, LaneOptimisers};
 use super::{Activation, Architecture, MAX_LAGS};
 
 const BATCH: usize = 32;
 /// Weights start uniformly within this of zero.
 const START_RANGE: f32 = 0.05;
+/// The epochs between two searches for dead units.
+const RESTART_EPOCHS: usize = 10;
 
 /// A target, and the values before it, latest first.
 #[derive(Clone, Copy, Default)]
@@ -35,12 +37,13 @@ impl Row {
 }
 
 /// Rows, with the order in which each epoch visits them.
-pub(super) struct Lessons<'a> {
+pub(super) struct TrainingSet<'a> {
     pub rows: &'a [Row],
     orders: Vec<u32>,
+    seed: u64,
 }
 
-impl<'a> Lessons<'a> {
+impl<'a> TrainingSet<'a> {
     pub fn new(rows: &'a [Row], epochs: usize, seed: u64) -> Self {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let mut order: Vec<u32> = (0..rows.len() as u32).collect();
@@ -49,24 +52,24 @@ impl<'a> Lessons<'a> {
             order.shuffle(&mut random);
             orders.extend(&order);
         }
-        Self { rows, orders }
+        Self { rows, orders, seed }
     }
 }
 
 /// Eight networks: `y = a0 + sum_j a_j * f(b0_j + sum_i b_ij * x_i)`.
 #[derive(Clone)]
-pub(super) struct Networks<const AVX: bool = false> {
+pub(super) struct Networks<I = Portable> {
     lags: usize,
     activation: Activation,
     /// Per hidden unit its `b_ij`, `b0_j` and `a_j`; then `a0`.
-    pub weights: Vec<Lanes<AVX>>,
+    pub weights: Vec<Lanes<I>>,
 }
 
 /// A hidden unit's outputs and their derivatives, over a batch.
 #[derive(Clone, Copy, Default)]
-struct Activity<const AVX: bool> {
-    outputs: [Lanes<AVX>; BATCH],
-    slopes: [Lanes<AVX>; BATCH],
+struct Activity<I: Instructions> {
+    outputs: [Lanes<I>; BATCH],
+    slopes: [Lanes<I>; BATCH],
 }
 
 impl Networks {
@@ -89,8 +92,12 @@ impl Networks {
     }
 
     /// Trains on batches of 32, with the root mean squared error as the loss.
-    pub fn train(&mut self, lessons: &Lessons, trainers: Trainers) {
-        *self = train(self, lessons, trainers);
+    pub fn train(&mut self, training_set: &TrainingSet, optimisers: LaneOptimisers) {
+        *self = dispatch(Training {
+            networks: self,
+            training_set,
+            optimisers,
+        });
     }
 
     /// Every network's output for each row.
@@ -113,7 +120,7 @@ impl Networks {
             let mut value = [Lanes::default()];
             with_lags!(
                 self.lags,
-                weigh_inputs::<false>(unit, std::slice::from_ref(row), &mut value)
+                weigh_inputs::<Portable>(unit, std::slice::from_ref(row), &mut value)
             );
             self.activation.apply(&mut value, &mut [Lanes::default()]);
             sum = sum + value[0] * unit[self.lags + 1];
@@ -122,10 +129,14 @@ impl Networks {
     }
 }
 
-impl<const AVX: bool> Networks<AVX> {
+impl<I: Instructions> Networks<I> {
     /// The same networks, to be worked on with other instructions.
-    fn recast<const OTHER: bool>(&self) -> Networks<OTHER> {
-        let weights = self.weights.iter().map(|weight| Lanes(weight.0)).collect();
+    fn recast<Other: Instructions>(&self) -> Networks<Other> {
+        let weights = self
+            .weights
+            .iter()
+            .map(|weight| Lanes::from_fn(|lane| weight.0[lane]))
+            .collect();
         Networks {
             lags: self.lags,
             activation: self.activation,
@@ -133,22 +144,42 @@ impl<const AVX: bool> Networks<AVX> {
         }
     }
 
-    fn activities(&self) -> Vec<Activity<AVX>> {
+    /// Draws new input weights for each unit whose `activity` is zero, with a bias that makes it
+    /// active on any input. Its output weight starts at zero, so a dead relu changes no forecast.
+    fn restart_dead_units(
+        &mut self,
+        activity: &[Lanes<I>],
+        descent: &mut Descent<I>,
+        random: &mut Pcg64Mcg,
+    ) {
+        for (unit, activity) in activity.iter().enumerate() {
+            // Drawn for every unit, so that a network's weights do not depend on those beside it.
+            let inputs: [f32; MAX_LAGS] =
+                std::array::from_fn(|_| random.random_range(-START_RANGE..START_RANGE));
+            let inputs = &inputs[..self.lags];
+            let bias = START_RANGE - inputs.iter().map(|weight| weight.min(0.0)).sum::<f32>();
+            for lane in (0..LANES).filter(|&lane| activity.0[lane] == 0.0) {
+                for (index, &weight) in
+                    (unit * (self.lags + 2)..).zip(inputs.iter().chain(&[bias, 0.0]))
+                {
+                    self.weights[index].0[lane] = weight;
+                    descent.reset(index, lane);
+                }
+            }
+        }
+    }
+
+    fn activities(&self) -> Vec<Activity<I>> {
         vec![Activity::default(); self.weights.len() / (self.lags + 2)]
     }
 
     #[inline(always)]
-    fn forward(
-        &self,
-        batch: &[Row],
-        activities: &mut [Activity<AVX>],
-        sums: &mut [Lanes<AVX>; BATCH],
-    ) {
+    fn forward(&self, batch: &[Row], activities: &mut [Activity<I>], sums: &mut [Lanes<I>; BATCH]) {
         let size = batch.len().min(BATCH);
         sums[..size].fill(self.weights[self.weights.len() - 1]);
         for (unit, activity) in self.weights.chunks_exact(self.lags + 2).zip(activities) {
             let outputs = &mut activity.outputs[..size];
-            with_lags!(self.lags, weigh_inputs::<AVX>(unit, batch, outputs));
+            with_lags!(self.lags, weigh_inputs::<I>(unit, batch, outputs));
             self.activation.apply(outputs, &mut activity.slopes);
             let weight = unit[self.lags + 1];
             for (sum, output) in sums.iter_mut().zip(outputs) {
@@ -162,9 +193,9 @@ impl<const AVX: bool> Networks<AVX> {
     fn gradient(
         &self,
         batch: &[Row],
-        activities: &mut [Activity<AVX>],
-        errors: &mut [Lanes<AVX>; BATCH],
-        gradient: &mut [Lanes<AVX>],
+        activities: &mut [Activity<I>],
+        errors: &mut [Lanes<I>; BATCH],
+        gradient: &mut [Lanes<I>],
     ) {
         self.forward(batch, activities, errors);
         let (mut total, mut squares) = (Lanes::default(), Lanes::splat(1e-24));
@@ -182,7 +213,7 @@ impl<const AVX: bool> Networks<AVX> {
         for ((unit, gradient), activity) in units.zip(activities) {
             with_lags!(
                 self.lags,
-                blame_unit::<AVX>(unit, batch, activity, errors, scale, gradient)
+                backpropagate_unit::<I>(unit, batch, activity, errors, scale, gradient)
             );
         }
     }
@@ -190,28 +221,28 @@ impl<const AVX: bool> Networks<AVX> {
 
 /// Calls a function with the number of lags as a constant, so that its weights stay in registers.
 macro_rules! with_lags {
-    ($lags:expr, $function:ident::<$avx:tt> $arguments:tt) => {
+    ($lags:expr, $function:ident::<$instructions:tt> $arguments:tt) => {
         match $lags {
-            1 => $function::<1, $avx> $arguments,
-            2 => $function::<2, $avx> $arguments,
-            3 => $function::<3, $avx> $arguments,
-            4 => $function::<4, $avx> $arguments,
-            5 => $function::<5, $avx> $arguments,
-            6 => $function::<6, $avx> $arguments,
-            7 => $function::<7, $avx> $arguments,
-            _ => $function::<MAX_LAGS, $avx> $arguments,
+            1 => $function::<1, $instructions> $arguments,
+            2 => $function::<2, $instructions> $arguments,
+            3 => $function::<3, $instructions> $arguments,
+            4 => $function::<4, $instructions> $arguments,
+            5 => $function::<5, $instructions> $arguments,
+            6 => $function::<6, $instructions> $arguments,
+            7 => $function::<7, $instructions> $arguments,
+            _ => $function::<MAX_LAGS, $instructions> $arguments,
         }
     };
 }
 use with_lags;
 
 #[inline(always)]
-fn weigh_inputs<const LAGS: usize, const AVX: bool>(
-    unit: &[Lanes<AVX>],
+fn weigh_inputs<const LAGS: usize, I: Instructions>(
+    unit: &[Lanes<I>],
     batch: &[Row],
-    sums: &mut [Lanes<AVX>],
+    sums: &mut [Lanes<I>],
 ) {
-    let weights: [Lanes<AVX>; LAGS] = unit[..LAGS].try_into().expect("a weight per lag");
+    let weights: [Lanes<I>; LAGS] = unit[..LAGS].try_into().expect("a weight per lag");
     let bias = unit[LAGS];
     for (sum, row) in sums.iter_mut().zip(batch) {
         let mut total = bias;
@@ -223,22 +254,22 @@ fn weigh_inputs<const LAGS: usize, const AVX: bool>(
 }
 
 #[inline(always)]
-fn blame_unit<const LAGS: usize, const AVX: bool>(
-    unit: &[Lanes<AVX>],
+fn backpropagate_unit<const LAGS: usize, I: Instructions>(
+    unit: &[Lanes<I>],
     batch: &[Row],
-    activity: &Activity<AVX>,
-    errors: &[Lanes<AVX>; BATCH],
-    scale: Lanes<AVX>,
-    gradient: &mut [Lanes<AVX>],
+    activity: &Activity<I>,
+    errors: &[Lanes<I>; BATCH],
+    scale: Lanes<I>,
+    gradient: &mut [Lanes<I>],
 ) {
     let mut inputs = [Lanes::default(); LAGS];
     let (mut bias, mut output) = (Lanes::default(), Lanes::default());
     for (index, row) in batch.iter().enumerate().take(BATCH) {
-        let blame = errors[index] * activity.slopes[index];
+        let delta = errors[index] * activity.slopes[index];
         for (sum, input) in inputs.iter_mut().zip(&row.inputs) {
-            *sum = Lanes::splat(*input).mul_add(blame, *sum);
+            *sum = Lanes::splat(*input).mul_add(delta, *sum);
         }
-        bias = bias + blame;
+        bias = bias + delta;
         output = errors[index].mul_add(activity.outputs[index], output);
     }
     let through = scale * unit[LAGS + 1];
@@ -249,31 +280,53 @@ fn blame_unit<const LAGS: usize, const AVX: bool>(
     gradient[LAGS + 1] = output * scale;
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+fma"))]
-fn train(networks: &Networks, lessons: &Lessons, trainers: Trainers) -> Networks {
-    const AVX: bool =
-        multiversion::target::target_cfg_f!(all(target_feature = "avx2", target_feature = "fma"));
-    let mut networks = networks.recast::<AVX>();
-    let mut descent = Descent::new(trainers, networks.weights.len());
-    let mut activities = networks.activities();
-    let mut gradient = networks.weights.clone();
-    let mut errors = [Lanes::default(); BATCH];
-    let mut batch = [Row::default(); BATCH];
-    for order in lessons.orders.chunks(lessons.rows.len().max(1)) {
-        for picks in order.chunks(BATCH) {
-            for (row, &pick) in batch.iter_mut().zip(picks) {
-                *row = lessons.rows[pick as usize];
+struct Training<'a> {
+    networks: &'a Networks,
+    training_set: &'a TrainingSet<'a>,
+    optimisers: LaneOptimisers,
+}
+
+impl Kernel for Training<'_> {
+    type Output = Networks;
+
+    #[inline(always)]
+    fn run<I: Instructions>(self) -> Networks {
+        let TrainingSet { rows, orders, seed } = self.training_set;
+        let mut networks = self.networks.recast::<I>();
+        let mut descent = Descent::new(self.optimisers, networks.weights.len());
+        let mut activities = networks.activities();
+        let mut gradient = networks.weights.clone();
+        let mut errors = [Lanes::default(); BATCH];
+        let mut batch = [Row::default(); BATCH];
+        let mut random = Pcg64Mcg::seed_from_u64(!seed);
+        let epochs = orders.chunks(rows.len().max(1));
+        // A unit that restarts later has no time to learn.
+        let last_restart = epochs.len() * 4 / 5;
+        for (epoch, order) in epochs.enumerate() {
+            // A unit is dead if its activation is flat on every row: no gradient can revive it.
+            let is_checked = epoch.is_multiple_of(RESTART_EPOCHS) && epoch < last_restart;
+            let mut slopes = vec![Lanes::default(); if is_checked { activities.len() } else { 0 }];
+            for picks in order.chunks(BATCH) {
+                for (row, &pick) in batch.iter_mut().zip(picks) {
+                    *row = rows[pick as usize];
+                }
+                networks.gradient(
+                    &batch[..picks.len()],
+                    &mut activities,
+                    &mut errors,
+                    &mut gradient,
+                );
+                descent.step(&mut networks.weights, &gradient);
+                for (sum, activity) in slopes.iter_mut().zip(&activities) {
+                    for &slope in &activity.slopes[..picks.len()] {
+                        *sum = *sum + slope;
+                    }
+                }
             }
-            networks.gradient(
-                &batch[..picks.len()],
-                &mut activities,
-                &mut errors,
-                &mut gradient,
-            );
-            descent.step(&mut networks.weights, &gradient);
+            networks.restart_dead_units(&slopes, &mut descent, &mut random);
         }
+        networks.recast()
     }
-    networks.recast()
 }
 
 #[cfg(test)]
@@ -366,7 +419,7 @@ mod tests {
                 target: random.random(),
             })
             .collect();
-        let trainers = std::array::from_fn(|lane| (Optimiser::ALL[lane % 2], 0.1));
+        let optimisers = std::array::from_fn(|lane| (Optimiser::ALL[lane % 2], 0.1));
         for activation in Activation::ALL {
             let shape = Architecture {
                 lags: 3,
@@ -375,19 +428,14 @@ mod tests {
                 optimiser: Optimiser::Adamax,
                 rate: 0.1,
             };
-            let mut portable = Networks::new(&shape, [1, 2, 3, 4, 5, 6, 7, 8]);
-            let trained = train(&portable, &Lessons::new(&rows, 5, 0), trainers);
-            let mut gradient = portable.weights.clone();
-            let mut descent = Descent::new(trainers, gradient.len());
-            for _ in 0..5 {
-                portable.gradient(
-                    &rows,
-                    &mut portable.activities(),
-                    &mut Default::default(),
-                    &mut gradient,
-                );
-                descent.step(&mut portable.weights, &gradient);
-            }
+            let networks = Networks::new(&shape, [1, 2, 3, 4, 5, 6, 7, 8]);
+            let training_set = TrainingSet::new(&rows, 5, 0);
+            let training = || Training {
+                networks: &networks,
+                training_set: &training_set,
+                optimisers,
+            };
+            let (trained, portable) = (dispatch(training()), training().run::<Portable>());
             for (found, expected) in trained.weights.iter().zip(&portable.weights) {
                 assert!(
                     (*found - *expected)

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::closures::Closures;
 use crate::stats::{median, tail};
-use crate::{Break, Frequency, Outage, Panel, Period, Series, UNLABELLED};
+use crate::{Break, Frequency, Outage, Panel, Period, Series};
 
 /// A series is busy if it had a count in each reference period, and typically this many.
 const BUSY_COUNT: f64 = 5.0;
@@ -29,6 +30,8 @@ pub(crate) struct Known<'a> {
     pub outages: Vec<Outage>,
     /// Per known period, whether its samples still wait for names.
     pub provisional: Vec<bool>,
+    /// The days on which little or nothing is collected.
+    pub closures: Closures,
     /// Per known period, whether it lies in an outage.
     lost: Vec<bool>,
 }
@@ -41,6 +44,7 @@ impl<'a> Known<'a> {
             origin,
             outages: Vec::new(),
             provisional: vec![false; origin],
+            closures: Closures::new(panel, origin),
             lost: vec![false; origin],
         };
         for outage in &panel.outages {
@@ -62,6 +66,16 @@ impl<'a> Known<'a> {
         (0..self.origin)
             .map(|period| self.count(series, period))
             .collect()
+    }
+
+    /// Whether a known period lies in an outage.
+    pub fn is_lost(&self, period: usize) -> bool {
+        self.lost[period]
+    }
+
+    /// Whether closed days take most of a period.
+    pub fn is_closed(&self, period: usize) -> bool {
+        self.closures.share(period) > 0.5
     }
 
     /// The breaks up to the origin that touch a series, each with the number of its period.
@@ -113,17 +127,17 @@ impl<'a> Known<'a> {
     /// The run of periods from `first` in which all that were busy, and they several, are silent
     /// and no other series takes their place; and whether one of them resumes after it.
     fn silence_from(&self, first: usize) -> Option<(Range<usize>, bool)> {
-        if self.lost[first] {
+        if self.lost[first] || self.is_closed(first) {
             return None;
         }
         // A day is compared with the same weekday, so that quiet weekends are no outage.
         let stride = match self.panel.calendar.frequency {
             Frequency::Day => 7,
-            Frequency::Week | Frequency::Month => 1,
+            _ => 1,
         };
         let earlier = (0..=first).rev().step_by(stride).skip(1);
         let reference: Vec<usize> = earlier
-            .filter(|&period| !self.lost[period])
+            .filter(|&period| !self.lost[period] && !self.is_closed(period))
             .take(REFERENCE)
             .collect();
         if reference.len() < LEAST_REFERENCE {
@@ -162,20 +176,19 @@ impl<'a> Known<'a> {
                 *mark = true;
             }
         }
-        let Some(unlabelled) = self
-            .panel
-            .series
-            .iter()
-            .find(|series| series.name == UNLABELLED)
-        else {
+        let panel = self.panel;
+        if !panel.series.iter().any(Series::is_unlabelled) {
             return;
-        };
+        }
         let mut shares = Vec::new();
         for period in 0..self.origin {
-            let parts = self.panel.series.iter().filter(|series| !series.is_total());
-            let total: f64 = parts.filter_map(|series| self.count(series, period)).sum();
+            let sum = |is_part: fn(&Series) -> bool| -> f64 {
+                let parts = panel.series.iter().filter(|series| is_part(series));
+                parts.filter_map(|series| self.count(series, period)).sum()
+            };
+            let total = sum(|series| !series.is_total());
             if total > 0.0 {
-                let share = self.count(unlabelled, period).unwrap_or(0.0) / total;
+                let share = sum(Series::is_unlabelled) / total;
                 self.provisional[period] |= is_unusual_share(share, &shares);
                 shares.push(share);
             }

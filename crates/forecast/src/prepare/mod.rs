@@ -1,11 +1,12 @@
 //! From a panel to what the models see: logarithms, without what collection did to them.
 
+mod closures;
 mod collection;
+mod log_series;
 pub(crate) mod season;
 mod spikes;
-mod track;
 
 pub(crate) use collection::Known;
 pub use collection::is_unusual_share;
+pub(crate) use log_series::LogSeries;
 pub(crate) use spikes::without_spikes;
-pub(crate) use track::Track;

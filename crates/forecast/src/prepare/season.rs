@@ -1,6 +1,6 @@
-//! Weekly and yearly rhythms, kept as far as they stand out from a series' own noise.
+//! Weekly and yearly seasonality, kept as far as they stand out from a series' own noise.
 //!
-//! Over a whole number of cycles a rhythm puts power only at the cycle's harmonics, while noise
+//! Over a whole number of cycles a pattern puts power only at the cycle's harmonics, while noise
 //! and drift put it at the frequencies between them too. Each band of harmonics is shrunk by the
 //! ratio of the two, as a James-Stein estimator would.
 
@@ -9,28 +9,28 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-use super::Track;
+use super::LogSeries;
 use crate::Frequency;
 use crate::stats::{mean, quantile, sorted, tail};
 
 /// The frequencies on each side of a harmonic that measure the noise there.
 const NEIGHBOURS: usize = 4;
 
-/// The standard deviations above noise from which a rhythm is reported as a finding.
+/// The standard deviations above noise from which a seasonal pattern is reported as a finding.
 const SURE: f64 = 4.0;
 
-/// A rhythm that series of some frequency may have.
+/// A seasonal pattern that series of some frequency may have.
 struct Cycle {
     /// What people call it.
     name: &'static str,
     /// Its length in periods.
     length: f64,
-    /// The most cycles to look back; rhythms change.
+    /// The most cycles to look back; seasonal patterns change.
     memory: usize,
     /// The harmonics that are judged together.
     bands: &'static [RangeInclusive<usize>],
     /// How many standard deviations above noise a band has to stand before it counts at all.
-    doubt: f64,
+    threshold: f64,
 }
 
 impl Cycle {
@@ -40,7 +40,7 @@ impl Cycle {
             length,
             memory: 8,
             bands,
-            doubt: 2.5,
+            threshold: 2.5,
         }
     }
 
@@ -52,16 +52,19 @@ impl Cycle {
                 length: 7.0,
                 memory: 30,
                 bands: &[1..=3],
-                doubt: 0.5,
+                threshold: 0.5,
             },
             Cycle::yearly(365.25, &[1..=1, 2..=4, 5..=12]),
         ];
         const WEEKLY: [Cycle; 1] = [Cycle::yearly(365.25 / 7.0, &[1..=1, 2..=4, 5..=25])];
         const MONTHLY: [Cycle; 1] = [Cycle::yearly(12.0, &[1..=1, 2..=6])];
+        const QUARTERLY: [Cycle; 1] = [Cycle::yearly(4.0, &[1..=2])];
         match frequency {
             Frequency::Day => &DAILY,
             Frequency::Week => &WEEKLY,
             Frequency::Month => &MONTHLY,
+            Frequency::Quarter => &QUARTERLY,
+            Frequency::Year => &[],
         }
     }
 }
@@ -83,15 +86,15 @@ struct Spectrum {
     cycles: usize,
 }
 
-/// Adds each track's rhythms to its effects.
-pub(crate) fn add_effects(tracks: &mut [Track], frequency: Frequency) {
+/// Adds each series' seasonal patterns to its effects.
+pub(crate) fn add_effects(all_series: &mut [LogSeries], frequency: Frequency) {
     for cycle in Cycle::all(frequency) {
-        let spectra: Vec<Option<Spectrum>> = tracks
+        let spectra: Vec<Option<Spectrum>> = all_series
             .par_iter()
-            .map(|track| Spectrum::new(&track.adjusted(), cycle))
+            .map(|log_series| Spectrum::new(&log_series.adjusted(), cycle))
             .collect();
         let measured = spectra.iter().flatten();
-        // A rhythm that the other series show is believed more readily.
+        // A seasonal pattern that the other series show is believed more readily.
         let shared: Vec<f64> = (cycle.bands.iter())
             .map(|band| {
                 mean(
@@ -101,33 +104,33 @@ pub(crate) fn add_effects(tracks: &mut [Track], frequency: Frequency) {
                 )
             })
             .collect();
-        let company = 1.0 - 1.0 / (measured.count().max(1) as f64).sqrt();
-        tracks
+        let support = 1.0 - 1.0 / (measured.count().max(1) as f64).sqrt();
+        all_series
             .par_iter_mut()
             .zip(spectra)
-            .for_each(|(track, spectrum)| {
+            .for_each(|(log_series, spectrum)| {
                 let Some(spectrum) = spectrum else { return };
                 for (band, shared) in cycle.bands.iter().zip(&shared) {
-                    let trust = company * ((shared - 2.0) / 3.0).clamp(0.0, 1.0);
-                    spectrum.add_band(band, cycle.doubt * (1.0 - trust), track);
+                    let relief = support * ((shared - 2.0) / 3.0).clamp(0.0, 1.0);
+                    spectrum.add_band(band, cycle.threshold * (1.0 - relief), log_series);
                 }
             });
     }
 }
 
-/// For each cycle that a track is long enough to show, its name and the ratio of peak to trough.
+/// For each cycle that a series is long enough to show, its name and the ratio of peak to trough.
 pub(crate) fn swings(
-    track: &mut Track,
+    log_series: &mut LogSeries,
     frequency: Frequency,
 ) -> impl Iterator<Item = (&'static str, f64)> {
     Cycle::all(frequency).iter().filter_map(|cycle| {
-        let spectrum = Spectrum::new(&track.adjusted(), cycle)?;
-        let before = track.effects.clone();
+        let spectrum = Spectrum::new(&log_series.adjusted(), cycle)?;
+        let before = log_series.effects.clone();
         for band in cycle.bands {
-            spectrum.add_band(band, SURE, track);
+            spectrum.add_band(band, SURE, log_series);
         }
         let wave = sorted(
-            track
+            log_series
                 .effects
                 .iter()
                 .zip(before)
@@ -182,25 +185,25 @@ impl Spectrum {
         mean(self.band(band).iter().map(|harmonic| harmonic.prominence))
     }
 
-    /// Adds a band's waves, shrunk, to a track's effects.
-    fn add_band(&self, band: &RangeInclusive<usize>, doubt: f64, track: &mut Track) {
+    /// Adds a band's waves, shrunk, to a series' effects.
+    fn add_band(&self, band: &RangeInclusive<usize>, threshold: f64, log_series: &mut LogSeries) {
         let harmonics = self.band(band);
         // With few cycles the noise is itself known poorly.
         let deviation = ((1.0 + 2.0 / (self.cycles - 1) as f64) / harmonics.len() as f64).sqrt();
         let prominence = self.prominence(band);
         let kept =
-            (1.0 - 1.0 / prominence) * (1.0 - ((1.0 + doubt * deviation) / prominence).powi(2));
-        if prominence <= 1.0 + doubt * deviation {
+            (1.0 - 1.0 / prominence) * (1.0 - ((1.0 + threshold * deviation) / prominence).powi(2));
+        if prominence <= 1.0 + threshold * deviation {
             return;
         }
-        let origin = track.logs.len() as f64;
+        let origin = log_series.logs.len() as f64;
         for harmonic in harmonics {
             // The wave whose changes have these weights is half a period later and rescaled.
             let size = kept / (2.0 * (0.5 * harmonic.speed).sin());
             let (cosine, sine) = harmonic.weights;
             let (mut sin, mut cos) = (harmonic.speed * (0.5 - origin)).sin_cos();
             let turn = harmonic.speed.sin_cos();
-            for effect in &mut track.effects {
+            for effect in &mut log_series.effects {
                 *effect += size * (cosine * sin - sine * cos);
                 (sin, cos) = (sin * turn.1 + cos * turn.0, cos * turn.1 - sin * turn.0);
             }
@@ -209,7 +212,7 @@ impl Spectrum {
 }
 
 /// Each value less the one before, about their mean. Missing values are taken from a cycle
-/// earlier, and the most extreme are drawn in, so that a spike does not recur as a rhythm.
+/// earlier, and the most extreme are drawn in, so that a spike does not recur every cycle.
 fn changes(values: &[f64], length: f64) -> Vec<f64> {
     let present = sorted(values.iter().copied().filter(|value| !value.is_nan()));
     let (low, high) = (quantile(&present, 0.05), quantile(&present, 0.95));

@@ -1,6 +1,6 @@
 //! Keeps one wild value from steering a model.
 
-use crate::fan::UNKNOWN_ERROR;
+use crate::quantiles::UNKNOWN_ERROR;
 use crate::stats::median;
 
 /// How far a value may lie from the running level, in mean deviations.

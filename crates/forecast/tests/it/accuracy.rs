@@ -1,11 +1,11 @@
-//! Forecasts against the law that made the series.
+//! Forecasts against the distribution that made the series.
 
 use std::f64::consts::TAU;
 
-use malcast_forecast::{Frequency, Method, Panel, Settings, Trial, backtest, diagnose};
+use malcast_forecast::{BacktestPlan, Frequency, Method, Panel, Settings, backtest, diagnose};
 use malcast_progress::Progress;
 
-use crate::simulate::{Dice, panel, quick, run, weekly};
+use crate::simulate::{Simulator, panel, quick, run, weekly};
 
 /// The mean distance, in logarithms, between the medians and the true means of eight series.
 fn miss(
@@ -15,8 +15,8 @@ fn miss(
     horizon: usize,
     mean: impl Fn(f64) -> f64,
 ) -> f64 {
-    let mut dice = Dice::new(1);
-    let series: Vec<_> = (0..8).map(|_| dice.counts(periods, &mean)).collect();
+    let mut simulator = Simulator::new(1);
+    let series: Vec<_> = (0..8).map(|_| simulator.counts(periods, &mean)).collect();
     let forecast = run(
         &panel(frequency, &series),
         &Settings {
@@ -89,12 +89,12 @@ fn the_baselines_repeat_the_past() {
 }
 
 fn walks(count: usize, periods: usize) -> Panel {
-    let mut dice = Dice::new(2);
+    let mut simulator = Simulator::new(2);
     let walk = |_| {
         let mut level: f64 = 7.0;
         let step = |_| {
-            level += 0.1 * dice.normal();
-            dice.count(level.exp())
+            level += 0.1 * simulator.normal();
+            simulator.count(level.exp())
         };
         (0..periods).map(step).collect()
     };
@@ -102,9 +102,9 @@ fn walks(count: usize, periods: usize) -> Panel {
 }
 
 #[test]
-fn ranges_hold_what_they_promise_near_and_far() {
+fn intervals_hold_what_they_promise_near_and_far() {
     for horizon in [4, 40] {
-        let trial = Trial {
+        let plan = BacktestPlan {
             methods: vec![Method::Blend, Method::Smoothing],
             origins: 3,
             step: Some(10),
@@ -112,7 +112,7 @@ fn ranges_hold_what_they_promise_near_and_far() {
         let result = backtest(
             &walks(60, 200),
             &quick(Method::Blend, horizon),
-            &trial,
+            &plan,
             &Progress::default(),
         )
         .unwrap();
@@ -129,14 +129,14 @@ fn ranges_hold_what_they_promise_near_and_far() {
 #[test]
 fn a_backtest_scores_naive_as_by_hand() {
     let counts = weekly(&[vec![5.0, 5.0, 5.0, 5.0, 5.0, 5.0, 5.0, 10.0, 30.0, 20.0]]);
-    let trial = Trial {
+    let plan = BacktestPlan {
         methods: vec![Method::Naive],
-        ..Trial::default()
+        ..BacktestPlan::default()
     };
     let result = backtest(
         &counts,
         &quick(Method::Naive, 1),
-        &trial,
+        &plan,
         &Progress::default(),
     )
     .unwrap();
@@ -149,16 +149,16 @@ fn a_backtest_scores_naive_as_by_hand() {
 }
 
 #[test]
-fn a_diagnosis_tells_a_rhythm_from_noise() {
-    let mut dice = Dice::new(3);
-    let rhythm = dice.counts(200, |day| if day % 7.0 < 5.0 { 400.0 } else { 100.0 });
-    let series: Vec<_> = std::iter::once(rhythm)
-        .chain((0..20).map(|_| dice.counts(200, |_| 50.0)))
+fn a_diagnosis_tells_seasonality_from_noise() {
+    let mut simulator = Simulator::new(3);
+    let seasonal = simulator.counts(200, |day| if day % 7.0 < 5.0 { 400.0 } else { 100.0 });
+    let series: Vec<_> = std::iter::once(seasonal)
+        .chain((0..20).map(|_| simulator.counts(200, |_| 50.0)))
         .collect();
     let diagnoses = diagnose(&panel(Frequency::Day, &series), &Progress::default()).unwrap();
     assert_eq!(diagnoses[0].predictable, Some(true));
     assert!(
-        diagnoses[0].verdict.contains("weekly rhythm")
+        diagnoses[0].verdict.contains("weekly seasonality")
             && (3.0..5.5).contains(&diagnoses[0].seasonality[0].swing)
     );
     assert!(diagnoses[0].autocorrelation[6] > 0.6);

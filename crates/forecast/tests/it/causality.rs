@@ -1,11 +1,11 @@
 //! Nothing after an origin reaches a forecast made there, and nothing but the input matters.
 
-use malcast_forecast::{Factor, Method, Panel, Settings, Step, Trial, backtest};
+use malcast_forecast::{BacktestPlan, Factor, Method, Panel, Settings, Step, backtest};
 use malcast_progress::Progress;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::simulate::{Dice, quick, run, weekly};
+use crate::simulate::{Simulator, quick, run, weekly};
 
 const ORIGIN: usize = 110;
 const HORIZON: usize = 5;
@@ -13,11 +13,11 @@ const HORIZON: usize = 5;
 /// Counts that a factor drives, and that factor. The two last periods before the origin are silent,
 /// so that what follows decides whether they are an outage.
 fn world(seed: u64, future: &[f64]) -> (Panel, Factor) {
-    let mut dice = Dice::new(seed);
-    let mut drive: Vec<f64> = (0..ORIGIN).map(|_| dice.normal()).collect();
+    let mut simulator = Simulator::new(seed);
+    let mut drive: Vec<f64> = (0..ORIGIN).map(|_| simulator.normal()).collect();
     let mut series: Vec<Vec<f64>> = (0..3)
         .map(|_| {
-            dice.counts(ORIGIN, |week| {
+            simulator.counts(ORIGIN, |week| {
                 60.0 * drive[(week as usize).saturating_sub(1)].exp()
             })
         })
@@ -37,6 +37,7 @@ fn world(seed: u64, future: &[f64]) -> (Panel, Factor) {
         panel,
         Factor {
             name: "drive".into(),
+            known_ahead: false,
             values,
         },
     )
@@ -54,14 +55,14 @@ proptest! {
         let past_factor = Factor { values: factor.values[..ORIGIN].to_vec(), ..factor.clone() };
         for method in Method::ALL {
             let given = |factor: &Factor| Settings { factors: vec![factor.clone()], ..quick(method, HORIZON) };
-            let trial = Trial { methods: vec![method], origins: 1, step: None };
-            let tested = backtest(&whole, &given(&factor), &trial, &Progress::default()).unwrap();
+            let plan = BacktestPlan { methods: vec![method], origins: 1, step: None };
+            let tested = backtest(&whole, &given(&factor), &plan, &Progress::default()).unwrap();
             let blind = run(&past, &given(&past_factor));
             prop_assert_eq!(&run(&past, &given(&factor)), &blind);
             prop_assert!(method != Method::Blend || blind.series.iter().any(|series| !series.factors.is_empty()));
             for series in &blind.series {
                 let record = tested.series.iter().find(|record| record.series == series.series).unwrap();
-                let steps: Vec<Step> = record.last.iter().map(|checked| checked.step).collect();
+                let steps: Vec<Step> = record.last.iter().map(|checked| checked.step.clone()).collect();
                 prop_assert_eq!(&steps, &series.steps);
             }
         }
@@ -70,10 +71,10 @@ proptest! {
 
 #[test]
 fn threads_order_and_a_longer_horizon_change_nothing() {
-    let mut dice = Dice::new(4);
+    let mut simulator = Simulator::new(4);
     let panel = weekly(
         &(1..12)
-            .map(|size| dice.counts(120, |_| 30.0 * f64::from(size)))
+            .map(|size| simulator.counts(120, |_| 30.0 * f64::from(size)))
             .collect::<Vec<_>>(),
     );
     let mut reversed = panel.clone();

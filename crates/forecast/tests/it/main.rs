@@ -3,7 +3,10 @@
 mod accuracy;
 mod alerts;
 mod causality;
+mod closures;
+mod delay;
 mod factors;
 mod odd_series;
+mod running;
 mod simulate;
 mod study;

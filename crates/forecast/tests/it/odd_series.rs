@@ -1,11 +1,13 @@
 //! Series that would trip a plain model.
 
-use malcast_forecast::{Break, Change, Frequency, Method, Vigilance, alerts, diagnose};
+use malcast_forecast::{
+    AlertOptions, Break, Change, Frequency, Method, Settings, alerts, diagnose,
+};
 use malcast_progress::Progress;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::simulate::{Dice, panel, quick, run, weekly};
+use crate::simulate::{Simulator, panel, quick, run, weekly};
 
 fn count() -> impl Strategy<Value = f64> {
     prop_oneof![3 => Just(0.0), 2 => Just(f64::NAN), 4 => (0..40).prop_map(f64::from), 1 => Just(1e15), 1 => 0.0..1.0]
@@ -24,24 +26,26 @@ proptest! {
         let mut panel = panel(frequency, &[counts.clone(), counts.iter().rev().copied().collect(), vec![3.0; counts.len()]]);
         panel.partial = counts.len().is_multiple_of(3);
         panel.breaks.push(Break { period: panel.calendar.period(break_at), source: "feed".into(), change: Change::Left, series: Vec::new() });
-        for method in Method::ALL {
-            for step in run(&panel, &quick(method, 12)).series.iter().flat_map(|series| &series.steps) {
-                let bounds = [0.0, step.lo_95, step.lo_80, step.forecast, step.hi_80, step.hi_95, 1e18];
+        panel.holidays = (0..5).map(|step| panel.calendar.period(step * break_at)).collect();
+for method in Method::ALL {
+let settings = Settings { cumulative: method == Method::Pooled, ..quick(method, 12) };
+            for step in run(&panel, &settings).series.iter().flat_map(|series| &series.steps) {
+                let bounds = [0.0, step.lo_95, step.lo_80, step.forecast, step.hi_80, step.hi_95, 1e20];
                 prop_assert!(bounds.is_sorted(), "{method:?}: {step:?}");
             }
         }
         let progress = Progress::default();
         prop_assert!(diagnose(&panel, &progress).unwrap().iter().all(|diagnosis| diagnosis.gain.is_none_or(f64::is_finite)));
-        let found = alerts(&panel, &Vigilance { last: 200, ..Vigilance::default() }, &progress).unwrap();
+        let found = alerts(&panel, &AlertOptions { last: 2, ..AlertOptions::default() }, &progress).unwrap();
         prop_assert!(found.alerts.iter().all(|alert| alert.expected.is_finite()));
     }
 }
 
 #[test]
 fn a_source_that_joins_moves_the_forecast_but_raises_no_alert() {
-    let mut dice = Dice::new(6);
+    let mut simulator = Simulator::new(6);
     for since in [1, 2, 5] {
-        let mut panel = weekly(&[dice.counts(80, |week| {
+        let mut panel = weekly(&[simulator.counts(80, |week| {
             if week < f64::from(80 - since) {
                 50.0
             } else {
@@ -51,9 +55,9 @@ fn a_source_that_joins_moves_the_forecast_but_raises_no_alert() {
         let raised = |panel: &_| {
             alerts(
                 panel,
-                &Vigilance {
+                &AlertOptions {
                     last: 5,
-                    ..Vigilance::default()
+                    ..AlertOptions::default()
                 },
                 &Progress::default(),
             )
@@ -70,7 +74,7 @@ fn a_source_that_joins_moves_the_forecast_but_raises_no_alert() {
             series: Vec::new(),
         });
         assert_eq!(raised(&panel), 0);
-        let next = run(&panel, &quick(Method::Blend, 1)).series[0].steps[0];
+        let next = run(&panel, &quick(Method::Blend, 1)).series[0].steps[0].clone();
         assert!(
             (450.0..2000.0).contains(&next.forecast),
             "{since}: {next:?}"
@@ -97,10 +101,10 @@ fn silent_weekends_are_no_outage_but_a_silent_weekday_is() {
 }
 
 #[test]
-fn a_leap_in_the_last_period_widens_the_range_but_hardly_moves_the_median() {
-    let mut counts = Dice::new(12).counts(100, |_| 20.0);
+fn a_leap_in_the_last_period_widens_the_interval_but_hardly_moves_the_median() {
+    let mut counts = Simulator::new(12).counts(100, |_| 20.0);
     counts[99] = 90.0;
-    let next = run(&weekly(&[counts]), &quick(Method::Blend, 1)).series[0].steps[0];
+    let next = run(&weekly(&[counts]), &quick(Method::Blend, 1)).series[0].steps[0].clone();
     assert!(
         next.forecast < 35.0 && (85.0..150.0).contains(&next.hi_95),
         "{next:?}"

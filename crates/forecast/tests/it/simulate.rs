@@ -1,21 +1,27 @@
-//! Series with a known law.
+//! Series with a known distribution.
 
 use jiff::civil::date;
-use malcast_forecast::{Calendar, Forecast, Frequency, Grid, Method, Panel, Settings, forecast};
+use malcast_forecast::{
+    Calendar, Days, Forecast, Frequency, Grid, Method, Panel, Settings, forecast,
+};
 use malcast_progress::Progress;
 use rand::{Rng, SeedableRng};
 use rand_distr::{Gamma, Poisson, StandardNormal};
 use rand_pcg::Pcg64Mcg;
 
-pub struct Dice(Pcg64Mcg);
+pub struct Simulator(Pcg64Mcg);
 
-impl Dice {
+impl Simulator {
     pub fn new(seed: u64) -> Self {
         Self(Pcg64Mcg::seed_from_u64(seed))
     }
 
     pub fn normal(&mut self) -> f64 {
         self.0.sample(StandardNormal)
+    }
+
+    pub fn uniform(&mut self) -> f64 {
+        self.0.random()
     }
 
     /// A negative binomial count of size 10.
@@ -47,6 +53,25 @@ pub fn panel(frequency: Frequency, series: &[Vec<f64>]) -> Panel {
 
 pub fn weekly(series: &[Vec<f64>]) -> Panel {
     panel(Frequency::Week, series)
+}
+
+/// The weeks of daily counts, with the days behind them. The last may be running.
+pub fn weeks_of_days(series: &[Vec<f64>]) -> Panel {
+    let sums = |days: &Vec<f64>| days.chunks(7).map(|week| week.iter().sum()).collect();
+    let mut weeks = weekly(&series.iter().map(sums).collect::<Vec<_>>());
+    let days = panel(Frequency::Day, series);
+    weeks.partial = !days.periods.is_multiple_of(7);
+    let counted = Days {
+        first: days.calendar.first,
+        count: days.periods,
+    };
+    weeks.set_days(
+        counted,
+        days.series
+            .iter()
+            .map(|series| (&*series.name, &*series.counts)),
+    );
+    weeks
 }
 
 /// Settings whose networks train in no time.

@@ -1,9 +1,9 @@
 //! The published study.
 
-use malcast_forecast::{Activation, Grid, SeriesStudy, study};
+use malcast_forecast::{Activation, Grid, Optimiser, SeriesStudy, study};
 use malcast_progress::Progress;
 
-use crate::simulate::{Dice, weekly};
+use crate::simulate::{Simulator, weekly};
 
 fn studied(counts: &[f64]) -> SeriesStudy {
     let grid = Grid {
@@ -40,7 +40,7 @@ fn the_network_learns_a_cycle_that_needs_two_lags() {
 
 #[test]
 fn the_test_part_has_no_say_in_the_network_or_the_scaler() {
-    let mut counts = Dice::new(11).counts(100, |_| 40.0);
+    let mut counts = Simulator::new(11).counts(100, |_| 40.0);
     let before = studied(&counts);
     counts[70..]
         .iter_mut()
@@ -53,4 +53,28 @@ fn the_test_part_has_no_say_in_the_network_or_the_scaler() {
     );
     assert_eq!(before.points[70].fitted, after.points[70].fitted);
     assert_ne!(before.test, after.test);
+}
+
+#[test]
+fn a_relu_network_does_not_end_as_a_constant() {
+    let grid = Grid {
+        lags: vec![3],
+        hidden: vec![4],
+        activations: vec![Activation::Relu],
+        optimisers: vec![Optimiser::Adamax],
+        starts: 1,
+        ..Grid::paper()
+    };
+    // The differences of noise around a level are negatively correlated, so there is much to learn.
+    let count = |week: u32| f64::from(2000 + 20 * (week * week * 7919 % 101));
+    let panel = weekly(&[(0..100).map(count).collect()]);
+    for seed in 0..24 {
+        let result = study(&panel, &grid, seed, &Progress::default()).unwrap();
+        let fitted = result.series[0]
+            .points
+            .iter()
+            .filter_map(|point| point.fitted_transformed);
+        let spread = fitted.clone().fold(0.0, f64::max) - fitted.fold(1.0, f64::min);
+        assert!(spread > 0.05, "seed {seed}: {spread}");
+    }
 }

@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::runs::{HEADER, Run, runs};
 use crate::key::Key;
 
-/// A division of keys into `2^bits` partitions, by the bits of their hash after the first `used`.
+/// A partitioning of keys into `2^bits` partitions, by the bits of their hash after the first `used`.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Division {
+pub(super) struct Partitioning {
     pub used: u32,
     pub bits: u32,
 }
 
-impl Division {
+impl Partitioning {
     pub const MAX_BITS: u32 = 8;
 
     pub fn partitions(self) -> usize {
@@ -27,7 +27,7 @@ impl Division {
 
 /// The runs of each partition, one partition after another.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Block {
+pub(crate) struct PartitionedRuns {
     #[serde(with = "serde_bytes")]
     pub(super) bytes: Vec<u8>,
     pub(super) ends: Vec<usize>,
@@ -42,36 +42,36 @@ struct Cursor {
     run: usize,
 }
 
-impl Block {
+impl PartitionedRuns {
     /// A counting sort of the entries of `input`'s runs.
-    pub(super) fn scatter<K: Key>(input: &[u8], division: Division) -> Self {
+    pub(super) fn scatter<K: Key>(input: &[u8], partitioning: Partitioning) -> Self {
         let length = input.len();
         let input: Vec<Run<'_>> = runs(input).collect();
-        let mut homes = Vec::with_capacity(length / K::BYTES);
+        let mut buckets = Vec::with_capacity(length / K::BYTES);
         for run in &input {
-            run.for_each_key(|key: K| homes.push(division.of(key)));
+            run.for_each_key(|key: K| buckets.push(partitioning.of(key)));
         }
-        let with_homes = || {
-            let mut rest = &homes[..];
+        let with_buckets = || {
+            let mut rest = &buckets[..];
             (1..).zip(&input).map(move |(number, run)| {
-                let homes;
-                (homes, rest) = rest.split_at(run.len::<K>());
-                (number, run, homes)
+                let buckets;
+                (buckets, rest) = rest.split_at(run.len::<K>());
+                (number, run, buckets)
             })
         };
 
-        let mut cursors = [Cursor::default(); 1 << Division::MAX_BITS];
-        for (number, run, homes) in with_homes() {
+        let mut cursors = [Cursor::default(); 1 << Partitioning::MAX_BITS];
+        for (number, run, buckets) in with_buckets() {
             let stride = run.stride::<K>();
-            for &home in homes {
-                let cursor = &mut cursors[usize::from(home)];
+            for &bucket in buckets {
+                let cursor = &mut cursors[usize::from(bucket)];
                 cursor.next += stride + HEADER * usize::from(cursor.run != number);
                 cursor.run = number;
             }
         }
-        let mut ends = Vec::with_capacity(division.partitions());
+        let mut ends = Vec::with_capacity(partitioning.partitions());
         let mut next = 0;
-        for cursor in &mut cursors[..division.partitions()] {
+        for cursor in &mut cursors[..partitioning.partitions()] {
             next += std::mem::replace(
                 cursor,
                 Cursor {
@@ -97,11 +97,11 @@ impl Block {
             }
         };
         let output = &mut bytes[..];
-        for (number, run, homes) in with_homes() {
+        for (number, run, buckets) in with_buckets() {
             let (stride, weighted) = (run.stride::<K>(), run.weighted);
-            for (place, &home) in homes.iter().enumerate() {
-                let key = K::read(&run.entries[place * stride..]);
-                let cursor = &mut cursors[usize::from(home)];
+            for (index, &bucket) in buckets.iter().enumerate() {
+                let key = K::read(&run.entries[index * stride..]);
+                let cursor = &mut cursors[usize::from(bucket)];
                 if cursor.run != number {
                     close(cursor, output);
                     *cursor = Cursor {
@@ -114,7 +114,7 @@ impl Block {
                 cursor.next += stride;
                 key.write(&mut output[start..]);
                 if weighted {
-                    run.weight::<K>(place)
+                    run.weight::<K>(index)
                         .write(&mut output[start + K::BYTES..]);
                 }
             }

@@ -2,40 +2,41 @@
 
 use malcast_progress::Progress;
 
-use super::block::Division;
+use super::block::Partitioning;
 use super::runs::{HEADER, Run, append_keys};
-use super::{Block, Store, compactor};
+use super::{PartitionedRuns, Store, compactor};
 use crate::key::{Key, with_key};
 use crate::partial::Content;
 use crate::pass::Worker;
 use crate::plan::Count;
-use crate::scan::{Gate, Recent, Screen, Sieve, TILE, byte_gram, read_tiles};
+use crate::scan::{HashTest, Prefilter, RecentKeys, RepeatFilter, TILE, byte_gram, read_tiles};
 use crate::{BREAK, Corpus, Error, Grams, Limits, Plan, Source};
 
 /// The bytes of runs that are sorted into a block at once, and the most spent on recent keys.
 const CACHE_BYTES: usize = 1 << 19;
-/// A gate is reset for each sample, which pays if it is at most this many times the sample's size.
-const GATE_BYTES_PER_BYTE: u64 = 32;
-/// A gate lets through the repeats within a tile, and grams that take turns in one of its words.
-const KEYS_BEHIND_GATE: usize = 1 << 13;
+/// A repeat filter is reset for each sample, which is worthwhile if it is at most this many times
+/// the sample's size.
+const REPEAT_FILTER_BYTES_PER_BYTE: u64 = 32;
+/// A repeat filter misses repeats within a tile, and grams that alternate in one of its words.
+const KEYS_AFTER_REPEAT_FILTER: usize = 1 << 13;
 /// More than this is never held by one thread, which keeps every run's length within its header.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
 pub(crate) fn collector<'a>(
     plan: &'a Plan,
     count: &'a Count,
     limits: &'a Limits,
 ) -> Box<dyn Worker + 'a> {
-    fn new<'a, K: Key>(count: &'a Count, shelf: Shelf<'a>) -> Box<dyn Worker + 'a> {
+    fn new<'a, K: Key>(count: &'a Count, writer: RunWriter<'a>) -> Box<dyn Worker + 'a> {
         Box::new(Collector::<K> {
             count,
-            recent: Recent::new(),
-            gate: None,
-            shelf,
+            recent: RecentKeys::new(),
+            repeats: None,
+            writer,
         })
     }
-    let budget = limits.share(2).min(MOST_BYTES);
-    let shelf = Shelf {
+    let budget = limits.share(2).min(MAX_BYTES);
+    let writer = RunWriter {
         plan,
         limits,
         budget,
@@ -46,21 +47,21 @@ pub(crate) fn collector<'a>(
         store: Store::default(),
         sample_is_on_disk: false,
     };
-    with_key!(plan.grams, new(count, shelf))
+    with_key!(plan.grams, new(count, writer))
 }
 
 struct Collector<'a, K> {
     count: &'a Count,
-    recent: Recent<K>,
+    recent: RecentKeys<K>,
     /// Made for the first sample that is worth it.
-    gate: Option<Gate>,
-    shelf: Shelf<'a>,
+    repeats: Option<RepeatFilter>,
+    writer: RunWriter<'a>,
 }
 
 impl<K: Key> Collector<'_, K> {
     #[inline]
     fn keep(&mut self, keys: impl Iterator<Item = K>) -> Result<(), Error> {
-        self.shelf.append(self.recent.sift(keys))
+        self.writer.append(self.recent.drop_repeats(keys))
     }
 
     fn add_bytes(
@@ -69,40 +70,51 @@ impl<K: Key> Collector<'_, K> {
         sample: usize,
         progress: &Progress,
     ) -> Result<(), Error> {
-        let (Count { filter, lead, .. }, n) = (self.count, self.shelf.plan.grams.n());
-        let gate_bytes = Gate::bytes(filter);
+        let (
+            Count {
+                filter, first_byte, ..
+            },
+            n,
+        ) = (self.count, self.writer.plan.grams.n());
+        let repeat_bytes = RepeatFilter::bytes(filter);
         let large = corpus
             .size_hint(sample)
-            .is_none_or(|size| size >= gate_bytes as u64 / GATE_BYTES_PER_BYTE);
-        let gated = n <= 4 && large && gate_bytes <= self.shelf.budget / 4;
-        let mut gate = gated.then(|| self.gate.get_or_insert_with(|| Gate::new(filter)));
-        if let Some(gate) = &mut gate {
-            gate.reset();
-            self.recent.reset(KEYS_BEHIND_GATE);
+            .is_none_or(|size| size >= repeat_bytes as u64 / REPEAT_FILTER_BYTES_PER_BYTE);
+        let drops_repeats = n <= 4 && large && repeat_bytes <= self.writer.budget / 4;
+        let mut repeats = drops_repeats.then(|| {
+            self.repeats
+                .get_or_insert_with(|| RepeatFilter::new(filter))
+        });
+        if let Some(repeats) = &mut repeats {
+            repeats.reset();
+            self.recent.reset(KEYS_AFTER_REPEAT_FILTER);
         } else {
             self.recent
-                .reset(self.shelf.recent_keys::<K>(corpus.size_hint(sample)));
+                .reset(self.writer.recent_keys::<K>(corpus.size_hint(sample)));
         }
-        let mut places = [0; TILE + 8];
+        let mut positions = [0; TILE + 8];
         read_tiles(corpus, sample, n, progress, |tile| {
-            let screen = gate.as_deref().map_or(Screen::Filter(filter), Screen::Gate);
-            let places = Sieve {
+            let test = repeats
+                .as_deref()
+                .map_or(HashTest::Filter(filter), HashTest::RepeatFilter);
+            let positions = Prefilter {
                 n,
-                screen,
-                lead: *lead,
+                test,
+                first_byte: *first_byte,
             }
-            .run(tile, &mut places);
-            let key = move |&place: &u32| K::narrow(byte_gram(tile, place as usize, n).into());
-            let fresh = self.recent.sift(places.iter().map(key));
-            if let Some(gate) = &mut gate {
-                gate.close(fresh.iter().map(|&key| key.into() as u64));
+            .run(tile, &mut positions);
+            let key =
+                move |&position: &u32| K::narrow(byte_gram(tile, position as usize, n).into());
+            let fresh = self.recent.drop_repeats(positions.iter().map(key));
+            if let Some(repeats) = &mut repeats {
+                repeats.remember(fresh.iter().map(|&key| key.into() as u64));
             }
-            self.shelf.append(fresh)
+            self.writer.append(fresh)
         })
     }
 
     fn keep_tokens(&mut self, tile: &[u32], vocabulary: u32) -> Result<(), Error> {
-        let grams = self.shelf.plan.grams;
+        let grams = self.writer.plan.grams;
         let (n, bits) = (grams.n(), grams.item_bits());
         let mask = K::narrow(if n == 1 {
             0
@@ -140,21 +152,21 @@ impl<K: Key> Collector<'_, K> {
 
 impl<K: Key> Worker for Collector<'_, K> {
     fn add(&mut self, source: Source<'_>, sample: usize, progress: &Progress) -> Result<(), Error> {
-        self.shelf.open(sample as u32);
-        match (source, self.shelf.plan.grams) {
+        self.writer.open(sample as u32);
+        match (source, self.writer.plan.grams) {
             (Source::Bytes(corpus), Grams::Bytes { .. }) => {
                 self.add_bytes(corpus, sample, progress)
             }
             (Source::Tokens(corpus), Grams::Tokens { n, vocabulary }) => {
                 self.recent
-                    .reset(self.shelf.recent_keys::<K>(corpus.size_hint(sample)));
+                    .reset(self.writer.recent_keys::<K>(corpus.size_hint(sample)));
                 read_tiles(corpus, sample, n, progress, |tile| {
                     self.keep_tokens(tile, vocabulary)
                 })
             }
             (Source::Keys(corpus), Grams::Keys) => {
                 self.recent
-                    .reset(self.shelf.recent_keys::<K>(corpus.size_hint(sample)));
+                    .reset(self.writer.recent_keys::<K>(corpus.size_hint(sample)));
                 read_tiles(corpus, sample, 1, progress, |tile| {
                     self.keep(tile.iter().map(|&key| K::narrow(key.into())))
                 })
@@ -163,17 +175,17 @@ impl<K: Key> Worker for Collector<'_, K> {
                 "the corpus is not of the kind that the plan counts",
             )),
         }?;
-        self.shelf.finish_sample::<K>()
+        self.writer.finish_sample::<K>()
     }
 
     fn finish(mut self: Box<Self>) -> Content {
-        self.shelf.scatter::<K>();
-        Content::Counts(self.shelf.store)
+        self.writer.scatter::<K>();
+        Content::Counts(self.writer.store)
     }
 }
 
-/// Where a thread puts its runs, within its budget.
-struct Shelf<'a> {
+/// Stores one thread's runs, within its memory budget.
+struct RunWriter<'a> {
     plan: &'a Plan,
     limits: &'a Limits,
     budget: usize,
@@ -186,7 +198,7 @@ struct Shelf<'a> {
     sample_is_on_disk: bool,
 }
 
-impl Shelf<'_> {
+impl RunWriter<'_> {
     /// How many keys to remember of a sample of this size.
     fn recent_keys<K: Key>(&self, size: Option<u64>) -> usize {
         let most = (self.batch / K::BYTES) as u64;
@@ -218,12 +230,12 @@ impl Shelf<'_> {
     }
 
     fn scatter<K: Key>(&mut self) {
-        let division = Division {
+        let partitioning = Partitioning {
             used: 0,
             bits: self.plan.partition_bits,
         };
         self.store
-            .push(Block::scatter::<K>(&self.pending, division));
+            .push(PartitionedRuns::scatter::<K>(&self.pending, partitioning));
         self.pending.clear();
     }
 
@@ -250,7 +262,7 @@ impl Shelf<'_> {
         let first = compact(0)?;
         let pays = first.len() * 2 <= held.length(0);
         if pays {
-            let mut block = Block::default();
+            let mut block = PartitionedRuns::default();
             block
                 .bytes
                 .reserve(first.len() * self.plan.partitions() * 9 / 8);

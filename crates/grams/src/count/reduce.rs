@@ -3,22 +3,22 @@
 use malcast_progress::Progress;
 use rayon::prelude::*;
 
-use super::block::Division;
+use super::block::Partitioning;
 use super::tabulate::Tabulator;
-use super::{Block, Store};
+use super::{PartitionedRuns, Store};
 use crate::Labels;
 use crate::key::{Key, with_key};
 use crate::rank::Ranking;
 use crate::{Error, Grams, Limits, Plan};
 
-/// The memory that tallying and ranking may need for each entry of a run.
+/// The memory that counting and ranking may need for each entry of a run.
 const BYTES_PER_ENTRY: usize = 128;
 /// A partition with more different keys is divided, as its table would leave the cache.
-const MOST_KEYS: usize = 1 << 16;
+const MAX_KEYS: usize = 1 << 16;
 /// How many different keys the parts of a divided partition should have.
 const KEYS_PER_PART: usize = 1 << 14;
 /// After so many bits of the hash, what is still large is one key in very many samples.
-const MOST_HASH_BITS: u32 = 32;
+const MAX_HASH_BITS: u32 = 32;
 
 /// Rewrites partitions with each key once for each family.
 pub(crate) trait Compactor {
@@ -103,36 +103,36 @@ impl Reducer<'_> {
         let entries = store.length(partition) / K::BYTES;
         let budget = self.limits.share(8);
         let fitting = (budget / BYTES_PER_ENTRY).max(1 << 8);
-        let most = fitting.min(MOST_KEYS * tabulator.entries_per_key());
+        let most = fitting.min(MAX_KEYS * tabulator.entries_per_key());
         if entries == 0 {
             return Ok(());
         }
-        if entries <= most || used >= MOST_HASH_BITS {
+        if entries <= most || used >= MAX_HASH_BITS {
             store.read(partition, usize::MAX, |runs| {
                 tabulator.tabulate(runs, self.labels)
             })?;
-            self.ranking.offer(&mut tabulator.tally);
+            self.ranking.offer(&mut tabulator.table);
             return Ok(self.progress.check()?);
         }
         let wanted =
             (entries / (KEYS_PER_PART * tabulator.entries_per_key()).min(most / 2)).ilog2();
-        let division = Division {
+        let partitioning = Partitioning {
             used,
-            bits: wanted.min(Division::MAX_BITS),
+            bits: wanted.min(Partitioning::MAX_BITS),
         };
         let mut parts = Store::default();
         store.read(partition, most * K::BYTES, |runs| {
-            parts.push(Block::scatter::<K>(runs, division));
+            parts.push(PartitionedRuns::scatter::<K>(runs, partitioning));
             if parts.memory() > budget {
                 parts.spill(self.limits)?;
             }
             Ok(())
         })?;
         // Parts that are divided in turn need the memory.
-        if entries / division.partitions() > most {
+        if entries / partitioning.partitions() > most {
             parts.spill(self.limits)?;
         }
-        (0..division.partitions())
-            .try_for_each(|part| self.rank(tabulator, &parts, part, used + division.bits))
+        (0..partitioning.partitions())
+            .try_for_each(|part| self.rank(tabulator, &parts, part, used + partitioning.bits))
     }
 }

@@ -35,15 +35,15 @@ impl Run<'_> {
 
     #[inline]
     pub fn for_each_key<K: Key>(&self, mut visit: impl FnMut(K)) {
-        for place in 0..self.len::<K>() {
-            visit(K::read(&self.entries[place * self.stride::<K>()..]));
+        for index in 0..self.len::<K>() {
+            visit(K::read(&self.entries[index * self.stride::<K>()..]));
         }
     }
 
     /// The number of samples in an entry of a weighted run.
     #[inline]
-    pub fn weight<K: Key>(&self, place: usize) -> u32 {
-        u32::read(&self.entries[place * (K::BYTES + 4) + K::BYTES..])
+    pub fn weight<K: Key>(&self, index: usize) -> u32 {
+        u32::read(&self.entries[index * (K::BYTES + 4) + K::BYTES..])
     }
 
     pub fn write_header(sample: u32, weighted: bool, length: usize, header: &mut [u8]) {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use serde::ser::{Error as _, SerializeSeq};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Block;
+use super::PartitionedRuns;
 use crate::{Error, Limits};
 
 /// A file without a name, which the system removes however the process ends.
@@ -63,8 +63,8 @@ impl Segment {
         })
     }
 
-    fn load(&self) -> Result<Block, Error> {
-        let mut block = Block::default();
+    fn load(&self) -> Result<PartitionedRuns, Error> {
+        let mut block = PartitionedRuns::default();
         for partition in 0..self.bounds.len() - 1 {
             self.append_to(&mut block.bytes, partition)?;
             block.ends.push(block.bytes.len());
@@ -76,13 +76,13 @@ impl Segment {
 /// Blocks that all have the same partitions.
 #[derive(Debug, Default)]
 pub(crate) struct Store {
-    blocks: Vec<Block>,
+    blocks: Vec<PartitionedRuns>,
     segments: Vec<Segment>,
     memory: usize,
 }
 
 impl Store {
-    pub fn push(&mut self, block: Block) {
+    pub fn push(&mut self, block: PartitionedRuns) {
         self.memory += block.memory();
         self.blocks.push(block);
     }

@@ -1,11 +1,11 @@
 //! Adds up runs: for each key, how many samples of each family hold it.
 
-use super::rows::Rows;
+use super::interner::Interner;
 use super::runs::{Run, append_keys, append_run, runs};
 use crate::Error;
 use crate::Labels;
 use crate::key::Key;
-use crate::rank::{Held, Tally};
+use crate::rank::{CountTable, RowCount};
 
 /// What is known of a key while a column is added up.
 #[derive(Clone, Copy, Default)]
@@ -15,24 +15,24 @@ struct Sum {
     samples: u32,
 }
 
-/// Makes tallies, reusing its memory.
+/// Makes count tables, reusing its memory.
 #[derive(Default)]
 pub(super) struct Tabulator<K> {
-    rows: Rows<K>,
+    rows: Interner<K>,
     /// By row.
     sums: Vec<Sum>,
     /// The key, and then the row, of each entry of the sorted runs.
     entry_keys: Vec<K>,
     entry_rows: Vec<u32>,
-    /// The rows that the column at hand has.
+    /// The rows that the current column has.
     touched: Vec<u32>,
-    pub tally: Tally,
-    /// For each column of the tally, one of the samples that went into it.
+    pub table: CountTable,
+    /// For each column of the table, one of the samples that went into it.
     samples: Vec<u32>,
 }
 
 impl<K: Key> Tabulator<K> {
-    /// Replaces the tally with that of `bytes`, which holds all that its samples have of its keys.
+    /// Replaces the table with that of `bytes`, which holds all that its samples have of its keys.
     pub fn tabulate(&mut self, bytes: &[u8], labels: &Labels) -> Result<(), Error> {
         let mut sorted = Vec::new();
         for run in runs(bytes) {
@@ -49,8 +49,8 @@ impl<K: Key> Tabulator<K> {
             run.for_each_key(|key| self.entry_keys.push(key));
         }
         self.rows.number(&self.entry_keys, &mut self.entry_rows);
-        self.tally.clear();
-        self.tally
+        self.table.clear();
+        self.table
             .keys
             .extend(self.rows.keys.iter().map(|&key| key.into()));
         self.sums.clear();
@@ -72,24 +72,24 @@ impl<K: Key> Tabulator<K> {
             let rows = &self.entry_rows[start..start + run.len::<K>()];
             start += rows.len();
             let (weighted, sample) = (run.weighted, run.sample + 1);
-            for (place, &row) in rows.iter().enumerate() {
+            for (index, &row) in rows.iter().enumerate() {
                 let sum = &mut sums[row as usize];
                 touched[count] = row;
                 count += usize::from(sum.samples == 0);
                 sum.samples += if weighted {
-                    run.weight::<K>(place)
+                    run.weight::<K>(index)
                 } else {
                     u32::from(std::mem::replace(&mut sum.last, sample) != sample)
                 };
             }
         }
-        let held = |&row: &u32| Held {
+        let held = |&row: &u32| RowCount {
             row,
             samples: std::mem::take(&mut sums[row as usize].samples),
         };
-        self.tally.entries.extend(touched[..count].iter().map(held));
+        self.table.entries.extend(touched[..count].iter().map(held));
         let (family, run) = column[0];
-        self.tally.close_column(family);
+        self.table.close_column(family);
         self.samples.push(run.sample);
         start
     }
@@ -99,11 +99,11 @@ impl<K: Key> Tabulator<K> {
         (self.entry_keys.len() / self.rows.keys.len().max(1)).max(1)
     }
 
-    /// The tally as runs. Each column goes under one of its samples, which has no other runs left.
+    /// The table as runs. Each column goes under one of its samples, which has no other runs left.
     pub fn to_runs(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let key = |held: &Held| self.rows.keys[held.row as usize];
-        for ((_, column), &sample) in self.tally.columns().zip(&self.samples) {
+        let key = |held: &RowCount| self.rows.keys[held.row as usize];
+        for ((_, column), &sample) in self.table.columns().zip(&self.samples) {
             append_run(&mut bytes, sample, false, |bytes| {
                 let single = column.iter().filter(|held| held.samples == 1);
                 append_keys(bytes, &single.map(key).collect::<Vec<_>>());

@@ -1,11 +1,11 @@
 //! The lists that a query asks for, and what it takes to enter each.
 
-use super::Shortlist;
+use super::TopK;
 use super::gain::{Gain, SCORE_PER_BIT};
 use crate::Labels;
 use crate::{Query, Rank, Ranked, Scope};
 
-/// One list of the answer. `family` is a place in [`Labels::families`].
+/// One list of the answer. `family` is an index into [`Labels::families`].
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct List {
     pub family: Option<usize>,
@@ -15,19 +15,19 @@ pub(crate) struct List {
 /// for an overall list), or so many of the others. Gain is convex in the counts, so it is highest
 /// when one of the two is 0 (Morishita and Sese, 2000).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Needs {
+pub(crate) struct MinCounts {
     pub inside: u32,
     pub outside: u32,
 }
 
-impl Needs {
+impl MinCounts {
     /// The score is out of reach.
-    pub const TOO_MUCH: Self = Self {
+    pub const UNREACHABLE: Self = Self {
         inside: u32::MAX,
         outside: u32::MAX,
     };
 
-    /// What it takes to meet one of two needs.
+    /// The counts that meet either of the two.
     pub fn or(self, other: Self) -> Self {
         Self {
             inside: self.inside.min(other.inside),
@@ -74,12 +74,12 @@ impl<'a> Lists<'a> {
             .min(self.entropy)
     }
 
-    pub fn needs(&self, list: List, score: u64) -> Needs {
+    pub fn needs(&self, list: List, score: u64) -> MinCounts {
         let gain = &self.gain;
         let size = self.size(list);
         let rest = gain.samples() - size;
         if self.query.scope == Scope::Markers && rest == 0 {
-            return Needs::TOO_MUCH;
+            return MinCounts::UNREACHABLE;
         }
         let inside = least(size, |count| match (self.query.rank, list.family) {
             (Rank::Frequency, _) => u64::from(count) >= score,
@@ -92,25 +92,22 @@ impl<'a> Lists<'a> {
             }
             _ => u32::MAX,
         };
-        Needs { inside, outside }
+        MinCounts { inside, outside }
     }
 
     /// The answer: the lists one after another.
-    pub fn selection(&self, shortlists: Vec<Shortlist>) -> Vec<Ranked<u128>> {
-        let ranked = |(list, shortlist): (&List, Shortlist)| {
+    pub fn selection(&self, tops: Vec<TopK>) -> Vec<Ranked<u128>> {
+        let ranked = |(list, top): (&List, TopK)| {
             let family = list.family.map(|family| self.labels.families[family]);
-            shortlist
-                .into_sorted()
-                .into_iter()
-                .map(move |entry| Ranked {
-                    gram: entry.mark.key,
-                    family,
-                    samples: entry.samples,
-                    in_family: entry.in_family,
-                    gain: entry.gain as f64 / SCORE_PER_BIT,
-                })
+            top.into_sorted().into_iter().map(move |entry| Ranked {
+                gram: entry.priority.key,
+                family,
+                samples: entry.samples,
+                in_family: entry.in_family,
+                gain: entry.gain as f64 / SCORE_PER_BIT,
+            })
         };
-        self.lists.iter().zip(shortlists).flat_map(ranked).collect()
+        self.lists.iter().zip(tops).flat_map(ranked).collect()
     }
 }
 

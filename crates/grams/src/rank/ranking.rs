@@ -1,161 +1,152 @@
-//! Scores the keys of tallies, from any number of threads.
+//! Scores the keys of count tables, from any number of threads.
 
 use std::sync::{Mutex, MutexGuard};
 
+use super::by_family::{CommonRows, FamilyCounts};
 use super::lists::List;
-use super::shortlist::Entry;
-use super::view::{Common, View};
-use super::{Held, Lists, Mark, Needs, Shortlist, Tally};
+use super::top_k::Entry;
+use super::{CountTable, Lists, MinCounts, Priority, RowCount, TopK};
 use crate::{Rank, Scope};
 
-/// The best keys so far of every list. The order in which tallies come does not matter.
+/// The best keys so far of every list. The order in which tables come does not matter.
 pub(crate) struct Ranking<'a> {
     lists: &'a Lists<'a>,
-    contests: Vec<Mutex<Contest>>,
+    states: Vec<Mutex<ListState>>,
 }
 
-/// A list as it stands, and what it takes to enter it.
-struct Contest {
+/// A list so far, and the counts that a key needs to enter it.
+struct ListState {
     list: List,
-    shortlist: Shortlist,
-    needs: Needs,
+    top: TopK,
+    needs: MinCounts,
     /// The score that `needs` was worked out for.
     score: u64,
 }
 
-impl Contest {
+impl ListState {
     /// Brings `needs` up to date.
     fn update(&mut self, lists: &Lists<'_>) {
-        if self.score != self.shortlist.least_score() {
-            self.score = self.shortlist.least_score();
+        if self.score != self.top.least_score() {
+            self.score = self.top.least_score();
             self.needs = lists.needs(self.list, self.score);
         }
     }
 
-    /// The same contest without its entries, for one thread to fill.
-    fn heat(&self, k: usize) -> Self {
+    /// The same list without its entries, for one thread to fill.
+    fn empty_copy(&self, k: usize) -> Self {
         Self {
-            shortlist: Shortlist::new(k, self.shortlist.floor()),
+            top: TopK::new(k, self.top.floor()),
             ..*self
         }
     }
 }
 
 impl<'a> Ranking<'a> {
-    /// `floors` has, for each list, a mark that keys counted earlier already reach `k` times.
-    pub fn new(lists: &'a Lists<'a>, floors: impl Iterator<Item = Option<Mark>>) -> Self {
-        let contest = |(&list, floor)| {
-            let shortlist = Shortlist::new(lists.query.k, floor);
-            let score = shortlist.least_score();
-            Mutex::new(Contest {
+    /// `floors` has, for each list, a priority that keys counted earlier already reach `k` times.
+    pub fn new(lists: &'a Lists<'a>, floors: impl Iterator<Item = Option<Priority>>) -> Self {
+        let state = |(&list, floor)| {
+            let top = TopK::new(lists.query.k, floor);
+            let score = top.least_score();
+            Mutex::new(ListState {
                 list,
-                shortlist,
+                top,
                 needs: lists.needs(list, score),
                 score,
             })
         };
         Self {
             lists,
-            contests: lists.lists.iter().zip(floors).map(contest).collect(),
+            states: lists.lists.iter().zip(floors).map(state).collect(),
         }
     }
 
     /// Ranks keys whose counts are complete.
-    pub fn offer(&self, tally: &mut Tally) {
+    pub fn offer(&self, table: &mut CountTable) {
         let k = self.lists.query.k;
-        let mut heats: Vec<Contest> = self
-            .contests
+        let mut locals: Vec<ListState> = self
+            .states
             .iter()
-            .map(|contest| lock(contest).heat(k))
+            .map(|state| lock(state).empty_copy(k))
             .collect();
-        let any = heats
+        let any = locals
             .iter()
-            .fold(Needs::TOO_MUCH, |any, heat| any.or(heat.needs));
-        tally.drop_rare(any.inside.min(any.outside));
-        if tally.keys.is_empty() {
+            .fold(MinCounts::UNREACHABLE, |any, local| any.or(local.needs));
+        table.drop_rare(any.inside.min(any.outside));
+        if table.keys.is_empty() {
             return;
         }
-        let view = View::new(tally, self.lists.labels.sizes.len());
-        let mut common = Common::new(&view, heats.iter().map(|heat| heat.needs.outside));
-        for heat in &mut heats {
-            let Some(family) = heat.list.family else {
-                self.offer_overall(&view, heat);
+        let counts = FamilyCounts::new(table, self.lists.labels.sizes.len());
+        let mut common = CommonRows::new(&counts, locals.iter().map(|local| local.needs.outside));
+        for local in &mut locals {
+            let Some(family) = local.list.family else {
+                self.offer_overall(&counts, local);
                 continue;
             };
-            self.offer_to_family(&view, view.column(family), heat);
-            heat.update(self.lists);
+            self.offer_to_family(&counts, counts.column(family), local);
+            local.update(self.lists);
             self.offer_to_family(
-                &view,
-                &common.absent_from(&view, family, heat.needs.outside, k),
-                heat,
+                &counts,
+                &common.absent_from(&counts, family, local.needs.outside, k),
+                local,
             );
         }
-        for (contest, heat) in self
-            .contests
+        for (state, local) in self
+            .states
             .iter()
-            .zip(heats)
-            .filter(|(_, heat)| !heat.shortlist.is_empty())
+            .zip(locals)
+            .filter(|(_, local)| !local.top.is_empty())
         {
-            let mut contest = lock(contest);
-            contest.shortlist.merge(heat.shortlist);
-            contest.update(self.lists);
+            let mut state = lock(state);
+            state.top.merge(local.top);
+            state.update(self.lists);
         }
     }
 
-    pub fn finish(self) -> Vec<Shortlist> {
-        let trimmed = |contest: Mutex<Contest>| {
-            let mut shortlist = contest.into_inner().expect("no thread panicked").shortlist;
-            shortlist.trim();
-            shortlist
+    pub fn finish(self) -> Vec<TopK> {
+        let trimmed = |state: Mutex<ListState>| {
+            let mut top = state.into_inner().expect("no thread panicked").top;
+            top.trim();
+            top
         };
-        self.contests.into_iter().map(trimmed).collect()
+        self.states.into_iter().map(trimmed).collect()
     }
 
-    fn offer_overall(&self, view: &View<'_>, heat: &mut Contest) {
-        let Contest {
-            shortlist, needs, ..
-        } = heat;
+    fn offer_overall(&self, counts: &FamilyCounts<'_>, local: &mut ListState) {
+        let ListState { top, needs, .. } = local;
         let Lists { labels, gain, .. } = self.lists;
-        let mut within = vec![0; view.keys.len()];
+        let mut within = vec![0; counts.keys.len()];
         for (family, &size) in labels.sizes.iter().enumerate() {
-            for held in view.column(family) {
+            for held in counts.column(family) {
                 within[held.row as usize] += gain.split(held.samples, size);
             }
         }
-        for ((&key, &samples), within) in view.keys.iter().zip(&view.totals).zip(within) {
+        for ((&key, &samples), within) in counts.keys.iter().zip(&counts.totals).zip(within) {
             if samples >= needs.inside {
-                shortlist.offer(self.entry(key, samples, samples, gain.score(within, samples)));
+                top.offer(self.entry(key, samples, samples, gain.score(within, samples)));
             }
         }
     }
 
-    fn offer_to_family(&self, view: &View<'_>, rows: &[Held], heat: &mut Contest) {
-        let Contest {
-            list,
-            shortlist,
-            needs,
-            ..
-        } = heat;
+    fn offer_to_family(&self, counts: &FamilyCounts<'_>, rows: &[RowCount], local: &mut ListState) {
+        let ListState {
+            list, top, needs, ..
+        } = local;
         let gain = &self.lists.gain;
         let size = self.lists.size(*list);
         let markers_only = self.lists.query.scope == Scope::Markers;
-        for &Held {
+        for &RowCount {
             row,
             samples: inside,
         } in rows
         {
-            let total = view.totals[row as usize];
+            let total = counts.totals[row as usize];
             let outside = total - inside;
-            let marks =
+            let is_marker =
                 u64::from(inside) * u64::from(gain.samples()) > u64::from(total) * u64::from(size);
-            if (inside >= needs.inside || outside >= needs.outside) && (marks || !markers_only) {
-                let key = view.keys[row as usize];
-                shortlist.offer(self.entry(
-                    key,
-                    total,
-                    inside,
-                    gain.against_rest(inside, outside, size),
-                ));
+            if (inside >= needs.inside || outside >= needs.outside) && (is_marker || !markers_only)
+            {
+                let key = counts.keys[row as usize];
+                top.offer(self.entry(key, total, inside, gain.against_rest(inside, outside, size)));
             }
         }
     }
@@ -167,7 +158,7 @@ impl<'a> Ranking<'a> {
             Rank::Gain => gain,
         };
         Entry {
-            mark: Mark { score, key },
+            priority: Priority { score, key },
             samples,
             in_family,
             gain,
@@ -175,6 +166,6 @@ impl<'a> Ranking<'a> {
     }
 }
 
-fn lock(contest: &Mutex<Contest>) -> MutexGuard<'_, Contest> {
-    contest.lock().expect("no thread panicked")
+fn lock(state: &Mutex<ListState>) -> MutexGuard<'_, ListState> {
+    state.lock().expect("no thread panicked")
 }

@@ -1,9 +1,9 @@
-//! Hashing and sieving for x86-64 CPUs with AVX2: eight grams a step.
+//! Hashing and filtering for x86-64 CPUs with AVX2: eight grams a step.
 
 use std::arch::x86_64::*;
 
-use super::sieve::FACTORS;
-use super::{Gate, Lead, Places, Screen, Sieve, TILE};
+use super::prefilter::FACTORS;
+use super::{FirstByte, HashTest, Positions, Prefilter, RepeatFilter, TILE};
 
 /// For each set of lanes, their numbers, packed to the front.
 static LANES: [[u8; 8]; 256] = {
@@ -70,13 +70,13 @@ fn each_step(tile: &[u8], n: usize, mut step: impl FnMut(usize, __m128i, __m256i
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn store(numbers: &mut Places, place: usize, vector: __m256i) {
+fn store(numbers: &mut Positions, position: usize, vector: __m256i) {
     // SAFETY: the slice is eight numbers long.
-    unsafe { _mm256_storeu_si256(numbers[place..place + 8].as_mut_ptr().cast(), vector) }
+    unsafe { _mm256_storeu_si256(numbers[position..position + 8].as_mut_ptr().cast(), vector) }
 }
 
 #[target_feature(enable = "avx2")]
-pub(super) fn hash_tile(tile: &[u8], n: usize, hashes: &mut Places) -> (usize, usize) {
+pub(super) fn hash_tile(tile: &[u8], n: usize, hashes: &mut Positions) -> (usize, usize) {
     let mut count = 0;
     let covered = each_step(tile, n, |_, _, eight| {
         store(hashes, count, eight);
@@ -86,13 +86,17 @@ pub(super) fn hash_tile(tile: &[u8], n: usize, hashes: &mut Places) -> (usize, u
 }
 
 #[target_feature(enable = "avx2,popcnt")]
-pub(super) fn sieve(sieve: &Sieve<'_>, tile: &[u8], places: &mut Places) -> (usize, usize) {
+pub(super) fn prefilter(
+    prefilter: &Prefilter<'_>,
+    tile: &[u8],
+    positions: &mut Positions,
+) -> (usize, usize) {
     let splat = |value: u32| _mm256_set1_epi32(value as i32);
-    match sieve.screen {
-        Screen::Filter(filter) => {
+    match prefilter.test {
+        HashTest::Filter(filter) => {
             assert!((5..=32).contains(&filter.bits()));
             let (words, shift) = (filter.bytes.as_ptr().cast(), splat(32 - filter.bits()));
-            sieve_by(sieve, tile, places, |hashes| {
+            prefilter_by(prefilter, tile, positions, |hashes| {
                 let buckets = _mm256_srlv_epi32(hashes, shift);
                 // SAFETY: a bucket is below 2^bits, and the filter has at least 2^bits / 32 words.
                 let words =
@@ -100,41 +104,42 @@ pub(super) fn sieve(sieve: &Sieve<'_>, tile: &[u8], places: &mut Places) -> (usi
                 _mm256_sllv_epi32(words, _mm256_andnot_si256(buckets, splat(31)))
             })
         }
-        Screen::Gate(gate) => {
-            let (words, shift) = (gate.words.as_ptr().cast(), gate.rest_bits());
-            sieve_by(sieve, tile, places, |hashes| {
+        HashTest::RepeatFilter(repeats) => {
+            let (words, shift) = (repeats.words.as_ptr().cast(), repeats.rest_bits());
+            prefilter_by(prefilter, tile, positions, |hashes| {
                 // SAFETY: what the shift leaves of a hash is below the number of words.
                 let words = unsafe {
                     _mm256_i32gather_epi32::<4>(words, _mm256_srlv_epi32(hashes, splat(shift)))
                 };
                 let rest = _mm256_and_si256(hashes, splat((1 << shift) - 1));
-                let closed = _mm256_cmpeq_epi32(_mm256_and_si256(words, splat(Gate::UNUSED)), rest);
+                let is_repeat =
+                    _mm256_cmpeq_epi32(_mm256_and_si256(words, splat(RepeatFilter::UNUSED)), rest);
                 let wanted = _mm256_sllv_epi32(words, _mm256_srlv_epi32(rest, splat(shift - 4)));
-                _mm256_andnot_si256(closed, wanted)
+                _mm256_andnot_si256(is_repeat, wanted)
             })
         }
     }
 }
 
 /// `test` sets the sign of the lanes whose hashes pass. All are tested before any is packed, since
-/// a store whose address hangs on one test would hold up the next.
+/// a store whose address depends on one test would hold up the next.
 #[inline]
 #[target_feature(enable = "avx2,popcnt")]
-fn sieve_by(
-    sieve: &Sieve<'_>,
+fn prefilter_by(
+    prefilter: &Prefilter<'_>,
     tile: &[u8],
-    places: &mut Places,
+    positions: &mut Positions,
     test: impl Fn(__m256i) -> __m256i,
 ) -> (usize, usize) {
-    let lead = sieve.lead;
+    let first_byte = prefilter.first_byte;
     let mut masks = [0u8; TILE / 8];
-    let covered = each_step(tile, sieve.n, |start, window, hashes| {
+    let covered = each_step(tile, prefilter.n, |start, window, hashes| {
         let passed = _mm256_movemask_ps(_mm256_castsi256_ps(test(hashes))) as u8;
         let zeros = || _mm_movemask_epi8(_mm_cmpeq_epi8(window, _mm_setzero_si128())) as u8;
-        masks[start / 8] = match lead {
-            Lead::Any => passed,
-            Lead::Zero => passed & zeros(),
-            Lead::NotZero => passed & !zeros(),
+        masks[start / 8] = match first_byte {
+            FirstByte::Any => passed,
+            FirstByte::Zero => passed & zeros(),
+            FirstByte::NotZero => passed & !zeros(),
         };
     });
     let mut found = 0;
@@ -148,7 +153,7 @@ fn sieve_by(
         for (start, &mask) in (first..).step_by(8).zip(masks) {
             let lanes = _mm_cvtsi64_si128(i64::from_le_bytes(LANES[usize::from(mask)]));
             store(
-                places,
+                positions,
                 found,
                 _mm256_add_epi32(_mm256_cvtepu8_epi32(lanes), _mm256_set1_epi32(start)),
             );

@@ -1,52 +1,52 @@
 //! What a matcher needs of bytes and of tokens.
 
-use super::{Filter, Lead, Places, Screen, Sieve, byte_gram, hash_bytes};
+use super::{Filter, FirstByte, HashTest, Positions, Prefilter, byte_gram, hash_bytes};
 
 /// A byte or a token.
 pub trait Item: Copy + Eq {
-    /// The hash of the `n`-gram at `place`.
-    fn hash(tile: &[Self], place: usize, n: usize) -> u32;
+    /// The hash of the `n`-gram at `position`.
+    fn hash(tile: &[Self], position: usize, n: usize) -> u32;
 
-    /// Writes where the tile's grams pass `filter`, and counts the places.
-    fn sieve(tile: &[Self], n: usize, filter: &Filter, places: &mut Places) -> usize;
+    /// Writes where the tile's grams pass `filter`, and counts the positions.
+    fn prefilter(tile: &[Self], n: usize, filter: &Filter, positions: &mut Positions) -> usize;
 }
 
 impl Item for u8 {
     #[inline]
-    fn hash(tile: &[u8], place: usize, n: usize) -> u32 {
-        hash_bytes(byte_gram(tile, place, n))
+    fn hash(tile: &[u8], position: usize, n: usize) -> u32 {
+        hash_bytes(byte_gram(tile, position, n))
     }
 
-    fn sieve(tile: &[u8], n: usize, filter: &Filter, places: &mut Places) -> usize {
-        Sieve {
+    fn prefilter(tile: &[u8], n: usize, filter: &Filter, positions: &mut Positions) -> usize {
+        Prefilter {
             n,
-            screen: Screen::Filter(filter),
-            lead: Lead::Any,
+            test: HashTest::Filter(filter),
+            first_byte: FirstByte::Any,
         }
-        .run(tile, places)
+        .run(tile, positions)
         .len()
     }
 }
 
 impl Item for u32 {
     #[inline]
-    fn hash(tile: &[u32], place: usize, n: usize) -> u32 {
+    fn hash(tile: &[u32], position: usize, n: usize) -> u32 {
         finish(
-            tile[place..place + n]
+            tile[position..position + n]
                 .iter()
                 .fold(0, |state, &token| roll(state, token, factor(n))),
         )
     }
 
-    fn sieve(tile: &[u32], n: usize, filter: &Filter, places: &mut Places) -> usize {
+    fn prefilter(tile: &[u32], n: usize, filter: &Filter, positions: &mut Positions) -> usize {
         let factor = factor(n);
         let mut state = tile[..n - 1]
             .iter()
             .fold(0, |state, &token| roll(state, token, factor));
         let mut found = 0;
-        for (place, &token) in (0..).zip(&tile[n - 1..]) {
+        for (position, &token) in (0..).zip(&tile[n - 1..]) {
             state = roll(state, token, factor);
-            places[found] = place;
+            positions[found] = position;
             found += usize::from(filter.has(filter.bucket(finish(state))));
         }
         found

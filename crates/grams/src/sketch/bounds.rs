@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::rows::STRIP;
 use super::{Layout, Sketch};
 use crate::Rank;
-use crate::rank::{Lists, Needs, SCORE_PER_BIT};
+use crate::rank::{Lists, MinCounts, SCORE_PER_BIT};
 use crate::scan::Filter;
 
 /// How many shares `q` the bound on overall gain tries: 1/2, 1/4 and so on.
@@ -22,13 +22,13 @@ pub(crate) struct Bounds<'a> {
     total: u32,
     gain: Option<GainBound>,
     /// For each family's list.
-    rows: Vec<Needs>,
+    rows: Vec<MinCounts>,
 }
 
 impl<'a> Bounds<'a> {
     pub fn new(sketch: &'a Sketch, layout: &Layout, lists: &Lists<'_>, cuts: &[u64]) -> Self {
         let sizes = layout.row_sizes(lists.labels);
-        let rows = vec![Needs::TOO_MUCH; sizes.len()];
+        let rows = vec![MinCounts::UNREACHABLE; sizes.len()];
         let mut bounds = Self {
             sketch,
             bits: layout.bits,
@@ -44,7 +44,8 @@ impl<'a> Bounds<'a> {
                 continue;
             }
             bounds.total = needs.inside;
-            if layout.by_family && lists.query.rank == Rank::Gain && needs != Needs::TOO_MUCH {
+            if layout.by_family && lists.query.rank == Rank::Gain && needs != MinCounts::UNREACHABLE
+            {
                 bounds.gain = Some(GainBound::new(&lists.labels.sizes, cut, needs.inside));
             }
         }
@@ -84,7 +85,7 @@ impl<'a> Bounds<'a> {
             bound.narrow(counts, &mut passed);
         }
         for (row, &needs) in counts.chunks_exact(width).zip(&self.rows) {
-            if needs != Needs::TOO_MUCH {
+            if needs != MinCounts::UNREACHABLE {
                 let (passed, totals) = (&mut passed[..width], &totals[..width]);
                 for bucket in 0..width {
                     let (inside, outside) = (row[bucket], totals[bucket] - row[bucket]);

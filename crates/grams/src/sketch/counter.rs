@@ -60,7 +60,7 @@ impl Counter {
     }
 
     /// Leaves one plane on each level: the binary digits of the counts.
-    pub fn settle(&mut self) {
+    pub fn normalise(&mut self) {
         let digits = (u32::BITS - self.samples.leading_zeros()) as usize;
         for level in 0..digits {
             if let Some([plane, _]) = self.levels.get(level).map(Vec::as_slice) {
@@ -70,7 +70,7 @@ impl Counter {
         self.levels.truncate(digits);
     }
 
-    /// Writes the counts of the buckets from `start`, a multiple of 8, of a settled counter.
+    /// Writes the counts of the buckets from `start`, a multiple of 8, of a normalised counter.
     pub fn unpack(&self, start: usize, counts: &mut [u32]) {
         counts.fill(0);
         let mut octets = vec![0u64; counts.len() / 8];
@@ -114,9 +114,9 @@ mod tests {
                 parts[usize::from(expected[32] % 3 == 0)].add(plane);
             }
             let [mut sum, mut other] = parts;
-            other.settle();
+            other.normalise();
             sum.merge(other);
-            sum.settle();
+            sum.normalise();
             let mut counts = [0; 64];
             sum.unpack(0, &mut counts);
             assert_eq!(counts, expected);

@@ -7,9 +7,9 @@ use crate::scan::Filter;
 use crate::{Limits, Query, Rank, Scope};
 
 /// With fewer samples nearly every bucket ties, and a sketch rules nothing out.
-const FEWEST_SAMPLES: usize = 4;
+const MIN_SAMPLES: usize = 4;
 /// With more families, their best grams together fill most buckets.
-const MOST_ROWS: usize = 128;
+const MAX_ROWS: usize = 128;
 /// Buckets for each byte of an average sample, so that even a packed one leaves most empty.
 const BUCKETS_PER_BYTE: u64 = 4;
 /// Buckets for each gram to be listed.
@@ -18,7 +18,7 @@ const BUCKETS_PER_GRAM: u64 = 64;
 const SKIP_ONE_IN: u32 = 4;
 /// A large corpus has many common grams, however small its samples are.
 const CORPUS_BYTES_PER_BUCKET: u64 = 256;
-const MOST_BITS: u32 = 27;
+const MAX_BITS: u32 = 27;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Layout {
@@ -36,8 +36,8 @@ impl Layout {
         let samples = labels.samples().len();
         let overall = query.scope == Scope::Overall;
         let by_family =
-            labels.families.len() <= MOST_ROWS && !(overall && query.rank == Rank::Frequency);
-        if samples < FEWEST_SAMPLES || !(overall || by_family) {
+            labels.families.len() <= MAX_ROWS && !(overall && query.rank == Rank::Frequency);
+        if samples < MIN_SAMPLES || !(overall || by_family) {
             return None;
         }
         let mut layout = Self {
@@ -70,7 +70,7 @@ impl Layout {
         let wanted = (mean * BUCKETS_PER_BYTE)
             .max(for_lists)
             .max(for_rank)
-            .clamp(least, 1 << MOST_BITS);
+            .clamp(least, 1 << MAX_BITS);
 
         let planes_of = |size: u32| 2 * (size.max(1).ilog2() as usize + 1);
         let rows = layout.row_sizes(labels);

@@ -27,8 +27,8 @@ impl Sketch {
     }
 
     /// Makes the sketch as small as it can be, and ready to read.
-    pub fn settle(&mut self) {
-        self.rows.values_mut().for_each(Counter::settle);
+    pub fn normalise(&mut self) {
+        self.rows.values_mut().for_each(Counter::normalise);
     }
 
     /// How many samples went into a row.

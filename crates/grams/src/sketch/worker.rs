@@ -33,7 +33,7 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    fn hand_over(&mut self) -> MutexGuard<'_, Sketch> {
+    fn flush(&mut self) -> MutexGuard<'_, Sketch> {
         let mut shared = self.shared.lock().expect("no thread panicked");
         shared.add(self.row, std::mem::take(&mut self.counter));
         shared
@@ -49,7 +49,7 @@ impl Worker for Sketcher<'_> {
         };
         let row = self.layout.row(&self.plan.labels, sample);
         if row != self.row {
-            drop(self.hand_over());
+            drop(self.flush());
             self.row = row;
         }
         let n = self.plan.grams.n();
@@ -67,8 +67,8 @@ impl Worker for Sketcher<'_> {
     }
 
     fn finish(mut self: Box<Self>) -> Content {
-        let mut sketch = std::mem::take(&mut *self.hand_over());
-        sketch.settle();
+        let mut sketch = std::mem::take(&mut *self.flush());
+        sketch.normalise();
         Content::Sketch(sketch)
     }
 }

@@ -1,4 +1,4 @@
-//! The kernel against a naive twin.
+//! Selection and matching, checked against naive implementations.
 
 mod cases;
 mod cluster;

@@ -18,7 +18,7 @@ fn some_grams<T: Copy>(case: &Case<T>, seed: u64) -> Vec<Vec<T>> {
     (0..seed % 4 * 60).filter_map(|_| gram()).collect()
 }
 
-/// First occurrences, where each break takes up one place.
+/// First occurrences, where each break takes up one position.
 fn search<T: PartialEq>(runs: &[Vec<T>], grams: &[Vec<T>]) -> Vec<Hit> {
     let first = |gram: &[T]| {
         let mut start = 0;
@@ -26,7 +26,7 @@ fn search<T: PartialEq>(runs: &[Vec<T>], grams: &[Vec<T>]) -> Vec<Hit> {
             let found = run
                 .windows(gram.len())
                 .position(|window| window == gram)
-                .map(|place| start + place);
+                .map(|position| start + position);
             start += run.len() + 1;
             found
         })

@@ -97,12 +97,12 @@ pub fn assert_same<G: PartialEq + std::fmt::Debug>(
     expected: &[Ranked<G>],
     case: &str,
 ) {
-    for (place, (a, b)) in found.iter().zip(expected).enumerate() {
+    for (index, (a, b)) in found.iter().zip(expected).enumerate() {
         let same = (&a.gram, a.family, a.samples, a.in_family)
             == (&b.gram, b.family, b.samples, b.in_family);
         assert!(
             same && (a.gain - b.gain).abs() < 1e-9,
-            "{case}: at {place}, {a:?} is not {b:?}"
+            "{case}: at {index}, {a:?} is not {b:?}"
         );
     }
     assert_eq!(found.len(), expected.len(), "{case}");

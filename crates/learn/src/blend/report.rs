@@ -1,28 +1,81 @@
-//! What the out-of-fold evidence says of the training rows.
+//! Out-of-fold estimates of how well a blend does.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::Blend;
-use super::gate::{Ranked, THRESHOLD};
-use super::roster::Roster;
-use super::route::{Evidence, Route, Shortlist};
-use crate::scores;
+use super::fold_plan::FoldPlan;
+use super::model::Blend;
+use super::quantiles::WeightedQuantiles;
+use super::stacker::{OutOfFold, Stacker};
+use super::top_classes::TopClasses;
+use crate::constants::Constants;
+use crate::{Error, scores, stored};
 
-/// What the out-of-fold evidence says of a model and its training rows.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// Out-of-fold estimates of how well a model does, and its likely label errors.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Report {
-    /// The share named rightly, of the rows whose class has another group to learn from.
+    /// The share classified correctly, of the rows whose class has another group to learn from.
     pub accuracy: Option<f64>,
     /// The share of those rows that the model's own threshold refuses.
     pub refused: Option<f64>,
     /// The share of rows that it refuses when their class is hidden.
     pub caught: Option<f64>,
-    /// Each member's name and its share in the decisions.
+    /// Each component's name and its share in the decisions.
     pub weights: Vec<(String, f64)>,
     /// Rows that look mislabelled, the clearest case first. They are not saved.
-    #[serde(skip)]
     pub suspects: Vec<Suspect>,
+    /// The predictions for rows whose class was known, and then hidden. They are not saved either.
+    pub known: Vec<HeldOut>,
+    pub hidden: Vec<HeldOut>,
+}
+
+/// The prediction for a training row by learners that were fitted without it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct HeldOut {
+    /// The row.
+    pub row: usize,
+    /// The likeliest classes, in no order, with their probabilities.
+    pub probabilities: Vec<(u32, f32)>,
+    /// As in a [`Prediction`](crate::Prediction).
+    pub novelty: f32,
+}
+
+impl From<&Report> for stored::Report {
+    fn from(report: &Report) -> Self {
+        Self {
+            accuracy: report.accuracy,
+            refused: report.refused,
+            caught: report.caught,
+            weights: report.weights.clone(),
+        }
+    }
+}
+
+impl TryFrom<stored::Report> for Report {
+    type Error = Error;
+
+    /// Checks that every figure is a share.
+    fn try_from(report: stored::Report) -> Result<Self, Error> {
+        let stored::Report {
+            accuracy,
+            refused,
+            caught,
+            weights,
+        } = report;
+        let rates = [accuracy, refused, caught].into_iter().flatten();
+        let mut shares = rates.chain(weights.iter().map(|&(_, share)| share));
+        if !shares.all(|share| (0.0..=1.0).contains(&share)) {
+            return Err(Error::Inconsistent);
+        }
+        Ok(Self {
+            accuracy,
+            refused,
+            caught,
+            weights,
+            suspects: Vec::new(),
+            known: Vec::new(),
+            hidden: Vec::new(),
+        })
+    }
 }
 
 /// A training row that the other rows put firmly in another class.
@@ -37,109 +90,121 @@ pub struct Suspect {
 }
 
 /// Another class needs this probability before a row is suspected.
-const SUSPICION: f32 = 0.9;
+const SUSPECT_PROBABILITY: f32 = 0.9;
 /// The number of steps between the novelties that a blend keeps.
 const QUANTILES: usize = 1000;
 
-/// The out-of-fold verdict on one row.
-struct Verdict {
+/// The out-of-fold outcome for one row.
+struct Outcome {
     row: usize,
     class: usize,
     probability: f32,
     novelty: f32,
+    probabilities: Vec<(u32, f32)>,
 }
 
-/// Judges each row by the route that serves its class, and gives the blend the scale of novelties.
-pub(super) fn conclude(
+/// Classifies each row by the stacker of its class, and gives the blend the scale of novelties.
+pub(super) fn summarise(
     blend: &mut Blend,
-    learned: &Evidence,
-    outside: &Evidence,
-    roster: &Roster<'_>,
+    trained: &OutOfFold,
+    external: &OutOfFold,
+    plan: &FoldPlan<'_>,
+    constants: &Constants,
 ) -> Report {
     let (mut known, mut hidden) = (Vec::new(), Vec::new());
-    for (route, evidence, is_taught) in [
-        (&blend.learned, learned, true),
-        (&blend.outside, outside, false),
+    for (stacker, out_of_fold, is_trained) in [
+        (&blend.trained, trained, true),
+        (&blend.external, external, false),
     ] {
-        let Some(route) = route else { continue };
-        let is_served = |list: &&Shortlist| blend.is_taught[roster.label(list.row)] == is_taught;
+        let Some(stacker) = stacker else { continue };
+        let is_own = |list: &&TopClasses| blend.is_trained[plan.label(list.row)] == is_trained;
         known.par_extend(
-            evidence
+            out_of_fold
                 .known
                 .par_iter()
-                .filter(is_served)
-                .map(|list| judge(route, list)),
+                .filter(is_own)
+                .map(|list| classify(stacker, list, constants)),
         );
         hidden.par_extend(
-            evidence
+            out_of_fold
                 .hidden
                 .par_iter()
-                .filter(is_served)
-                .map(|list| judge(route, list)),
+                .filter(is_own)
+                .map(|list| classify(stacker, list, constants)),
         );
     }
-    blend.novelties = quantiles(&known, roster);
-    let is_refused = |verdict: &Verdict| verdict.novelty > THRESHOLD;
+    blend.novelties = quantiles(&known, plan, constants.threshold);
+    let is_refused = |outcome: &Outcome| outcome.novelty > constants.threshold;
+    let held_out = |outcome: Outcome| HeldOut {
+        row: outcome.row,
+        probabilities: outcome.probabilities,
+        novelty: outcome.novelty,
+    };
     Report {
-        accuracy: share(&known, |verdict| verdict.class == roster.label(verdict.row)),
+        accuracy: share(&known, |outcome| outcome.class == plan.label(outcome.row)),
         refused: share(&known, is_refused),
         caught: share(&hidden, is_refused),
-        weights: says(blend, learned),
-        suspects: suspects(&known, roster),
+        weights: component_shares(blend, trained, constants),
+        suspects: suspects(&known, plan, constants.threshold),
+        known: known.into_iter().map(held_out).collect(),
+        hidden: hidden.into_iter().map(held_out).collect(),
     }
 }
 
-fn judge(route: &Route, list: &Shortlist) -> Verdict {
-    let (best, shares) = list.decide(&route.weights);
-    let (class, opinion) = list.entries[best];
-    Verdict {
+fn classify(stacker: &Stacker, list: &TopClasses, constants: &Constants) -> Outcome {
+    let (best, shares) = list.decide(&stacker.weights, constants);
+    let (class, class_scores) = list.entries[best];
+    Outcome {
         row: list.row,
         class,
         probability: shares[best],
-        novelty: route.gate.novelty(&opinion.doubt()),
+        novelty: stacker.novelty.score(&class_scores, constants),
+        probabilities: (list.entries.iter().map(|it| it.0 as u32).zip(shares)).collect(),
     }
 }
 
-fn share(verdicts: &[Verdict], counts: impl Fn(&Verdict) -> bool) -> Option<f64> {
-    let counted = verdicts.iter().filter(|verdict| counts(verdict)).count();
-    (!verdicts.is_empty()).then(|| counted as f64 / verdicts.len() as f64)
+fn share(outcomes: &[Outcome], counts: impl Fn(&Outcome) -> bool) -> Option<f64> {
+    let counted = outcomes.iter().filter(|outcome| counts(outcome)).count();
+    (!outcomes.is_empty()).then(|| counted as f64 / outcomes.len() as f64)
 }
 
 /// The higher of all known rows' quantiles and the newest rows'.
 ///
 /// With no known rows to go by, their novelties are taken to be spread evenly over the unit range
 /// that ends just above the threshold.
-fn quantiles(known: &[Verdict], roster: &Roster<'_>) -> Vec<f32> {
-    let ranked = |only_recent: bool| {
+fn quantiles(known: &[Outcome], plan: &FoldPlan<'_>, threshold: f32) -> Vec<f32> {
+    let distribution = |only_recent: bool| {
         let chosen = known
             .iter()
-            .filter(|verdict| roster.is_recent(verdict.row) || !only_recent);
-        Ranked::new(
+            .filter(|outcome| plan.is_recent(outcome.row) || !only_recent);
+        WeightedQuantiles::new(
             chosen
-                .map(|verdict| (verdict.novelty, roster.weight(verdict.row)))
+                .map(|outcome| (outcome.novelty, plan.weight(outcome.row)))
                 .collect(),
         )
     };
-    let both = [ranked(false), ranked(true)];
+    let both = [distribution(false), distribution(true)];
     let quantile = |step: usize| {
         let share = step as f64 / QUANTILES as f64;
         let higher = both
             .iter()
-            .filter_map(|ranked| ranked.quantile(share))
+            .filter_map(|distribution| distribution.quantile(share))
             .reduce(f32::max);
-        higher.unwrap_or(THRESHOLD + share as f32 - 0.9)
+        higher.unwrap_or(threshold + share as f32 - 0.9)
     };
     (0..=QUANTILES).map(quantile).collect()
 }
 
-fn suspects(known: &[Verdict], roster: &Roster<'_>) -> Vec<Suspect> {
+fn suspects(known: &[Outcome], plan: &FoldPlan<'_>, threshold: f32) -> Vec<Suspect> {
     let mut suspects: Vec<_> = (known.iter())
-        .filter(|verdict| verdict.class != roster.label(verdict.row))
-        .filter(|verdict| verdict.probability >= SUSPICION && verdict.novelty <= THRESHOLD)
-        .map(|verdict| Suspect {
-            row: verdict.row,
-            class: verdict.class as u32,
-            probability: verdict.probability,
+        .filter(|outcome| outcome.class != plan.label(outcome.row))
+        .filter(|outcome| {
+            outcome.probability >= SUSPECT_PROBABILITY && outcome.novelty <= threshold
+        })
+        .map(|outcome| Suspect {
+            row: outcome.row,
+            class: outcome.class as u32,
+            probability: outcome.probability,
         })
         .collect();
     suspects.sort_by(|left, right| {
@@ -151,8 +216,12 @@ fn suspects(known: &[Verdict], roster: &Roster<'_>) -> Vec<Suspect> {
     suspects
 }
 
-/// Each member's part in the lead of the guess over the runner-up.
-fn says(blend: &Blend, learned: &Evidence) -> Vec<(String, f64)> {
+/// Each component's part in the lead of the guess over the runner-up.
+fn component_shares(
+    blend: &Blend,
+    trained: &OutOfFold,
+    constants: &Constants,
+) -> Vec<(String, f64)> {
     const NAMES: [&str; 5] = [
         "extra trees",
         "boosted trees",
@@ -161,24 +230,23 @@ fn says(blend: &Blend, learned: &Evidence) -> Vec<(String, f64)> {
         "nearest sketches",
     ];
     let mut leads = [0.0; NAMES.len()];
-    let Some(route) = &blend.learned else {
+    let Some(stacker) = &blend.trained else {
         return vec![(NAMES[4].to_owned(), 1.0)];
     };
-    for list in learned
+    for list in trained
         .known
         .iter()
-        .step_by(learned.known.len().div_ceil(1000).max(1))
+        .step_by(trained.known.len().div_ceil(1000).max(1))
     {
-        let (best, shares) = list.decide(&route.weights);
-        let [best, rival] =
-            [best, scores::best_rival(&shares, best)].map(|entry| list.entries[entry].1.support());
-        for (term, member) in [0, 1, 2, 3, 4, 4].into_iter().enumerate() {
-            leads[member] += f64::from(route.weights[term] * (best[term] - rival[term]).abs());
+        let (best, shares) = list.decide(&stacker.weights, constants);
+        let [best, rival] = [best, scores::best_rival(&shares, best)]
+            .map(|entry| list.entries[entry].1.class_terms(constants));
+        for (term, component) in [0, 1, 2, 3, 4, 4].into_iter().enumerate() {
+            leads[component] += f64::from(stacker.weights[term] * (best[term] - rival[term]).abs());
         }
     }
     let total: f64 = leads.iter().sum();
-    let heard = NAMES.iter().zip(leads).filter(|&(_, lead)| lead > 0.0);
-    heard
-        .map(|(&name, lead)| (name.to_owned(), lead / total))
+    let used = NAMES.iter().zip(leads).filter(|&(_, lead)| lead > 0.0);
+    used.map(|(&name, lead)| (name.to_owned(), lead / total))
         .collect()
 }

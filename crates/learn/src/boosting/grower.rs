@@ -2,25 +2,25 @@
 
 use rand::Rng;
 
-use super::Ground;
-use super::histogram::{self, BIN_SPAN, Cut, Item, RIDGE};
-use crate::codes::{self, Block, MISSING, WIDTH};
+use super::data::BoostingData;
+use super::histogram::{self, BIN_SPAN, Cut, RIDGE, RowGradient};
+use crate::codes::{self, CodeBlock, MISSING, WIDTH};
 use crate::random::Random;
 use crate::tree::{Test, Tree};
 
 const DEPTH: usize = 6;
 /// A node tries this many blocks of columns, times the square root of their number.
 const BLOCKS_PER_ROOT: f32 = 0.7;
-const LEAST_GAIN: f32 = 1e-3;
+const MIN_GAIN: f32 = 1e-3;
 /// The largest Newton step that a leaf takes.
-const MOST_STEP: f32 = 2.0;
+const MAX_STEP: f32 = 2.0;
 
 pub(super) struct Grower<'a> {
-    ground: &'a Ground<'a>,
+    data: &'a BoostingData<'a>,
     class: u32,
     rate: f32,
     blocks: Vec<usize>,
-    gathered: Vec<Block>,
+    gathered: Vec<CodeBlock>,
     /// The node that each row of the matrix has reached.
     reached: Vec<u8>,
     /// Each leaf's value, by node.
@@ -31,15 +31,15 @@ pub(super) struct Grower<'a> {
 }
 
 impl<'a> Grower<'a> {
-    pub(super) fn new(ground: &'a Ground<'a>, rate: f32, random: Random) -> Self {
-        let blocks = ground.codes.blocks().len();
+    pub(super) fn new(data: &'a BoostingData<'a>, rate: f32, random: Random) -> Self {
+        let blocks = data.codes.blocks().len();
         Self {
-            ground,
+            data,
             class: 0,
             gathered: Vec::new(),
             rate,
             blocks: (0..blocks).collect(),
-            reached: vec![0; ground.codes.rows()],
+            reached: vec![0; data.codes.rows()],
             values: [0.0; 256],
             tree: Tree::new(),
             tries: (((blocks as f32).sqrt() * BLOCKS_PER_ROOT).ceil() as usize).min(blocks),
@@ -48,7 +48,12 @@ impl<'a> Grower<'a> {
     }
 
     /// Grows a tree that votes for `class`, and adds its votes to every row's score.
-    pub(super) fn grow(&mut self, class: u32, items: &mut [Item], scores: &mut [f32]) -> Tree {
+    pub(super) fn grow(
+        &mut self,
+        class: u32,
+        items: &mut [RowGradient],
+        scores: &mut [f32],
+    ) -> Tree {
         self.class = class;
         self.reached.fill(Tree::ROOT as u8);
         self.branch(Tree::ROOT, items, 0);
@@ -58,13 +63,14 @@ impl<'a> Grower<'a> {
         std::mem::replace(&mut self.tree, Tree::new())
     }
 
-    fn branch(&mut self, node: usize, items: &mut [Item], depth: usize) {
-        let add = |sum: [f32; 2], item: &Item| [sum[0] + item.slope[0], sum[1] + item.slope[1]];
+    fn branch(&mut self, node: usize, items: &mut [RowGradient], depth: usize) {
+        let add =
+            |sum: [f32; 2], item: &RowGradient| [sum[0] + item.slope[0], sum[1] + item.slope[1]];
         let totals = items.iter().fold([0.0; 2], add);
         let may_split = depth < DEPTH && self.could_gain(items, totals);
         let Some(cut) = may_split.then(|| self.choose(items, totals)).flatten() else {
             let step = -totals[0] / (totals[1] + RIDGE);
-            self.values[node] = self.rate * step.clamp(-MOST_STEP, MOST_STEP);
+            self.values[node] = self.rate * step.clamp(-MAX_STEP, MAX_STEP);
             self.tree.set_votes(node, [(self.class, self.values[node])]);
             return;
         };
@@ -74,13 +80,13 @@ impl<'a> Grower<'a> {
             left_share: cut.left_share,
         };
         let [left, right] = self.tree.split(node, test);
-        route(
+        partition(
             &mut self.reached,
-            &self.ground.lanes[cut.lane],
+            &self.data.lanes[cut.lane],
             [node as u8, left as u8],
             cut,
             self.random.random(),
-            self.ground.codes.has_gaps(),
+            self.data.codes.has_gaps(),
         );
         let mut on_left = 0;
         for index in 0..items.len() {
@@ -93,9 +99,9 @@ impl<'a> Grower<'a> {
         self.branch(right, right_items, depth + 1);
     }
 
-    /// Whether parting the rising gradients from the falling ones would be worth a split. No
+    /// Whether separating the rising gradients from the falling ones would be worth a split. No
     /// column is likely to do better than that.
-    fn could_gain(&self, items: &[Item], totals: [f32; 2]) -> bool {
+    fn could_gain(&self, items: &[RowGradient], totals: [f32; 2]) -> bool {
         let mut rising = [0.0; 2];
         for item in items {
             let share = f32::from(u8::from(item.slope[0] > 0.0));
@@ -107,27 +113,27 @@ impl<'a> Grower<'a> {
         let score = |gradient: f32, curvature: f32| gradient * gradient / (curvature + RIDGE);
         let parted =
             score(rising[0], rising[1]) + score(totals[0] - rising[0], totals[1] - rising[1]);
-        parted - score(totals[0], totals[1]) > LEAST_GAIN
+        parted - score(totals[0], totals[1]) > MIN_GAIN
     }
 
-    fn choose(&mut self, items: &[Item], totals: [f32; 2]) -> Option<Cut> {
+    fn choose(&mut self, items: &[RowGradient], totals: [f32; 2]) -> Option<Cut> {
         let mut best: Option<Cut> = None;
         for drawn in 0..self.tries {
             let pick = self.random.random_range(drawn..self.blocks.len());
             self.blocks.swap(drawn, pick);
             let index = self.blocks[drawn];
             codes::gather(
-                &self.ground.codes.blocks()[index],
+                &self.data.codes.blocks()[index],
                 items.iter().map(|item| item.row),
                 &mut self.gathered,
             );
             let block = &self.gathered;
-            let cut = if self.ground.is_boolean[index] {
+            let cut = if self.data.is_boolean[index] {
                 histogram::cut_booleans(block, items, totals)
             } else {
                 histogram::cut_levels(block, items, self.random.random_range(0..BIN_SPAN))
             };
-            if cut.gain > best.map_or(LEAST_GAIN, |best| best.gain) {
+            if cut.gain > best.map_or(MIN_GAIN, |best| best.gain) {
                 best = Some(Cut {
                     lane: index * WIDTH + cut.lane,
                     ..cut
@@ -139,20 +145,28 @@ impl<'a> Grower<'a> {
 }
 
 /// Moves the rows at `node` to its children, `left` and the next. A row that lacks the value takes
-/// a side by lot, so that lacking it teaches nothing.
+/// a random side, so that the tree cannot learn from which values are missing.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn route(reached: &mut [u8], lane: &[u8], nodes: [u8; 2], cut: Cut, lots: [u8; 2], has_gaps: bool) {
-    let ([node, left], [mut lot, stride]) = (nodes, lots);
+fn partition(
+    reached: &mut [u8],
+    lane: &[u8],
+    nodes: [u8; 2],
+    cut: Cut,
+    draws: [u8; 2],
+    has_gaps: bool,
+) {
+    let ([node, left], [mut draw, stride]) = (nodes, draws);
     let code = cut.code;
     for (reached, &found) in reached.iter_mut().zip(lane) {
         let step = left - node + u8::from(found > code);
         *reached += step & u8::from(*reached == node).wrapping_neg();
     }
     if has_gaps {
-        let left_lots = (cut.left_share * 255.0) as u8;
+        let left_draws = (cut.left_share * 255.0) as u8;
         for (reached, &found) in reached.iter_mut().zip(lane) {
-            lot = lot.wrapping_add(stride | 1);
-            *reached -= u8::from((*reached == left + 1) & (found == MISSING) & (lot <= left_lots));
+            draw = draw.wrapping_add(stride | 1);
+            *reached -=
+                u8::from((*reached == left + 1) & (found == MISSING) & (draw <= left_draws));
         }
     }
 }

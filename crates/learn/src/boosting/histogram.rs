@@ -1,6 +1,6 @@
 //! The best cut in one block of columns, from histograms of gradients.
 
-use crate::codes::{Block, MISSING, TOP, WIDTH};
+use crate::codes::{CodeBlock, MISSING, TOP, WIDTH};
 
 /// Codes to a bin.
 pub(super) const BIN_SPAN: u8 = 8;
@@ -10,11 +10,11 @@ const VALUE_BINS: usize = (TOP / BIN_SPAN) as usize + 1;
 /// The penalty on the square of a leaf's value.
 pub(super) const RIDGE: f32 = 2.0;
 /// The least curvature on each side of a cut.
-const LEAST_CURVATURE: f32 = 0.01;
+const MIN_CURVATURE: f32 = 0.01;
 
 /// A sampled row, with its gradient and curvature scaled up for the rows that it stands for.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Item {
+pub(super) struct RowGradient {
     pub(super) row: u32,
     pub(super) slope: [f32; 2],
 }
@@ -61,7 +61,7 @@ impl Scan {
             let score = (left * left * (far + RIDGE) + right * right * (near + RIDGE))
                 / ((near + RIDGE) * (far + RIDGE));
             let is_better =
-                (score > self.scores[lane]) & (near >= LEAST_CURVATURE) & (far >= LEAST_CURVATURE);
+                (score > self.scores[lane]) & (near >= MIN_CURVATURE) & (far >= MIN_CURVATURE);
             self.scores[lane] = if is_better { score } else { self.scores[lane] };
             self.bins[lane] = if is_better {
                 bin as u32
@@ -96,7 +96,7 @@ impl Scan {
 /// The best cut among columns of any codes. The bins' edges are moved down by `shift` codes, which
 /// lets many trees together resolve single codes.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-pub(super) fn cut_levels(block: &[Block], items: &[Item], shift: u8) -> Cut {
+pub(super) fn cut_levels(block: &[CodeBlock], items: &[RowGradient], shift: u8) -> Cut {
     let mut histogram = [[[0.0_f32; 2]; WIDTH]; MISSING as usize / BIN_SPAN as usize + 1];
     for (mut bins, item) in block.iter().copied().zip(items) {
         for bin in &mut bins {
@@ -125,7 +125,7 @@ pub(super) fn cut_levels(block: &[Block], items: &[Item], shift: u8) -> Cut {
         scan.try_cut(bin, &part(bin, 0), &part(bin, 1));
     }
     let cut = scan.best();
-    // Of the cuts that part these rows alike, the one in the middle of the gap is the safest.
+    // Of the cuts that split these rows alike, the one in the middle of the gap is the safest.
     let sums = |bin: usize| histogram[bin][cut.lane];
     let first = usize::from(cut.code);
     let last = (first..VALUE_BINS - 1)
@@ -141,7 +141,7 @@ pub(super) fn cut_levels(block: &[Block], items: &[Item], shift: u8) -> Cut {
 
 /// The best cut among columns whose codes are all 0 or `TOP`.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-pub(super) fn cut_booleans(block: &[Block], items: &[Item], totals: [f32; 2]) -> Cut {
+pub(super) fn cut_booleans(block: &[CodeBlock], items: &[RowGradient], totals: [f32; 2]) -> Cut {
     let [mut gradient, mut curvature] = [[0.0; WIDTH]; 2];
     for (codes, item) in block.iter().zip(items) {
         let [slope, bend] = item.slope;

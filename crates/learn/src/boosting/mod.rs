@@ -1,18 +1,18 @@
 //! Gradient-boosted trees under the softmax loss (Friedman, 2001), one tree a class each round.
 //!
-//! After a few rounds most rows are learned and have no gradient to speak of, so each tree sees a
+//! After a few rounds most rows are learned and have hardly any gradient, so each tree sees a
 //! sample drawn in proportion to the gradient's size (Ibragimov and Gusev, 2019).
 
+mod data;
 mod grower;
 mod histogram;
 
 use malcast_progress::{Cancelled, Progress};
 use rand::Rng;
-use rayon::prelude::*;
 
+pub(crate) use self::data::BoostingData;
 use self::grower::Grower;
-use self::histogram::Item;
-use crate::codes::{Block, Codes, TOP, WIDTH};
+use self::histogram::RowGradient;
 use crate::lanes;
 use crate::random::Random;
 use crate::tree::Tree;
@@ -20,42 +20,13 @@ use crate::tree::Tree;
 /// A tree sees at most this many rows, times the square root of their number.
 const ROWS_PER_ROOT: f32 = 5.0;
 /// However few that is, it may see this many.
-const LEAST_BUDGET: f32 = 300.0;
+const MIN_BUDGET: f32 = 300.0;
 /// The learning rate times the number of rounds.
 const TOTAL_RATE: f32 = 12.0;
 
-/// What all fits on one matrix share.
-pub(crate) struct Ground<'a> {
-    codes: &'a Codes,
-    /// The codes by lane, then by row.
-    lanes: Vec<Vec<u8>>,
-    /// Whether each block holds nothing but 0 and `TOP`.
-    is_boolean: Vec<bool>,
-}
-
-impl<'a> Ground<'a> {
-    pub(crate) fn new(codes: &'a Codes) -> Self {
-        let blocks = codes.blocks();
-        let lanes = blocks.par_iter().flat_map_iter(|block| {
-            (0..WIDTH).map(|lane| block.iter().map(|codes| codes[lane % WIDTH]).collect())
-        });
-        let is_boolean = |block: &Vec<Block>| {
-            block
-                .as_flattened()
-                .iter()
-                .all(|&code| code == 0 || code == TOP)
-        };
-        Self {
-            codes,
-            lanes: lanes.collect(),
-            is_boolean: blocks.iter().map(is_boolean).collect(),
-        }
-    }
-}
-
 /// Fits trees to rows that come in class order. Their votes add up to each class's log-odds.
 pub(crate) fn fit(
-    ground: &Ground<'_>,
+    data: &BoostingData<'_>,
     labels: &[u32],
     rows: &[u32],
     rounds: usize,
@@ -67,8 +38,8 @@ pub(crate) fn fit(
         .collect();
     let mut weights = vec![0.0; labels.len()];
     rows.iter().for_each(|&row| weights[row as usize] = 1.0);
-    let budget = LEAST_BUDGET.max(ROWS_PER_ROOT * (rows.len() as f32).sqrt());
-    let mut grower = Grower::new(ground, TOTAL_RATE / rounds as f32, random);
+    let budget = MIN_BUDGET.max(ROWS_PER_ROOT * (rows.len() as f32).sqrt());
+    let mut grower = Grower::new(data, TOTAL_RATE / rounds as f32, random);
     let mut scores = vec![vec![0.0; labels.len()]; classes.len()];
     let mut probabilities = scores.clone();
     let (mut trees, mut items, mut sizes) = (Vec::new(), Vec::new(), vec![0.0; labels.len()]);
@@ -124,7 +95,13 @@ struct Target<'a> {
 
 /// Draws at most about `budget` rows, at even steps along the running total of gradient sizes.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn sample(target: &Target, budget: f32, start: f32, gradients: &mut [f32], items: &mut Vec<Item>) {
+fn sample(
+    target: &Target,
+    budget: f32,
+    start: f32,
+    gradients: &mut [f32],
+    items: &mut Vec<RowGradient>,
+) {
     const WHOLE: f32 = 65_536.0;
     let rows = target
         .labels
@@ -145,7 +122,7 @@ fn sample(target: &Target, budget: f32, start: f32, gradients: &mut [f32], items
         if (running ^ before) >= WHOLE as u32 {
             let probability = target.probabilities[row];
             let curvature = target.weights[row] * probability * (1.0 - probability);
-            items.push(Item {
+            items.push(RowGradient {
                 row: row as u32,
                 slope: [gradient, curvature].map(|part| part * WHOLE / chance),
             });

@@ -1,6 +1,7 @@
 //! Pessimistic pruning at confidence 0.25, with subtree raising.
 
-use super::{Case, Node, Tally, divide, weight};
+use super::cases::{Case, Distribution, divide, weight};
+use super::node::Node;
 use crate::Matrix;
 
 const CONFIDENCE: f32 = 0.25;
@@ -11,8 +12,8 @@ const SLACK: f32 = 0.1;
 
 /// Prunes the subtree for the cases that reach it.
 pub(super) fn prune(matrix: &Matrix, node: &mut Node, cases: &[Case]) {
-    node.tally = Tally::new(cases);
-    node.errors = estimated_errors(&node.tally);
+    node.distribution = Distribution::new(cases);
+    node.errors = estimated_errors(&node.distribution);
     while let Some(mut split) = node.split.take() {
         let (test, children) = &mut *split;
         let sides = divide(matrix, test, cases);
@@ -43,8 +44,8 @@ fn errors_with(matrix: &Matrix, node: &Node, cases: &[Case]) -> f32 {
         return errors_with(matrix, &children[0], &left)
             + errors_with(matrix, &children[1], &right);
     }
-    let mut joint = Tally::new(cases);
-    for &(class, weight) in &node.tally.0 {
+    let mut joint = Distribution::new(cases);
+    for &(class, weight) in &node.distribution.0 {
         match joint.0.binary_search_by_key(&class, |&(class, _)| class) {
             Ok(at) => joint.0[at].1 += weight,
             Err(at) => joint.0.insert(at, (class, weight)),
@@ -53,7 +54,7 @@ fn errors_with(matrix: &Matrix, node: &Node, cases: &[Case]) -> f32 {
     estimated_errors(&joint)
 }
 
-fn estimated_errors(leaf: &Tally) -> f32 {
+fn estimated_errors(leaf: &Distribution) -> f32 {
     if leaf.total() < 1e-6 {
         0.0
     } else {

@@ -4,7 +4,7 @@ use std::f32::consts::LN_2;
 
 use rayon::prelude::*;
 
-use super::{Case, LEAST_LEAF, by_class, weight};
+use super::cases::{Case, MIN_LEAF, by_class, weight};
 use crate::bit_counts::BitCounts;
 use crate::tree::Test;
 use crate::{Matrix, lanes};
@@ -80,7 +80,7 @@ fn boolean_candidates(matrix: &Matrix, cases: &[Case], total: f32) -> Vec<Candid
     }
     let mut candidates = Vec::with_capacity(width);
     for (slot, &column) in matrix.boolean_columns().iter().enumerate() {
-        if left[slot].min(right[slot]) >= LEAST_LEAF - 1e-4 {
+        if left[slot].min(right[slot]) >= MIN_LEAF - 1e-4 {
             let (gain, split_entropy) = assessed[slot];
             candidates.push(Candidate {
                 column,
@@ -112,7 +112,7 @@ fn numeric_candidate(
     }
     known.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
     let known_weight: f32 = parts.iter().map(|part| part[1]).sum();
-    let least_side = (0.1 * known_weight / classes as f32).clamp(LEAST_LEAF, 25.0) - 1e-4;
+    let least_side = (0.1 * known_weight / classes as f32).clamp(MIN_LEAF, 25.0) - 1e-4;
     let (mut left, mut purity, mut cuts) = (0.0, 0.0_f64, 0.0_f32);
     let mut best: Option<Candidate> = None;
     for pair in known.windows(2) {

@@ -1,19 +1,16 @@
 //! One column's map from values to codes.
 
-use serde::{Deserialize, Serialize};
+use super::matrix::TOP;
+use crate::stored::{self, MISSING};
 
-use super::{MISSING, TOP};
-
-/// A scale is pinned at so many even steps of rank, and as many of size.
+/// A scale has knots at so many even steps of rank, and as many of size.
 const STEPS: usize = 16;
 /// How far codes follow the values' ranks rather than their logarithms. Ranks keep crowded values
 /// apart; logarithms keep the gaps between clusters.
 const RANK_SHARE: f32 = 0.3;
-/// A value is far outside its column's range if it is so many times that range beyond it.
-const FAR: f32 = 3.0;
 
 /// A rising, piecewise linear map onto `0..=TOP`, which does not depend on the column's unit.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(super) struct Scale {
     values: Vec<f32>,
     codes: Vec<f32>,
@@ -60,8 +57,16 @@ impl Scale {
         }
     }
 
-    pub(super) fn is_sound(&self) -> bool {
-        self.values.len() == self.codes.len() && self.values.iter().all(|value| value.is_finite())
+    pub(super) fn to_stored(&self) -> stored::Scale {
+        stored::Scale {
+            values: self.values.clone(),
+            codes: self.codes.clone(),
+        }
+    }
+
+    pub(super) fn from_stored(stored::Scale { values, codes }: stored::Scale) -> Option<Self> {
+        let is_valid = values.len() == codes.len() && values.iter().all(|value| value.is_finite());
+        is_valid.then_some(Self { values, codes })
     }
 
     /// How many distinct values the column was seen to have, if they are few.
@@ -69,19 +74,20 @@ impl Scale {
         self.values.len()
     }
 
-    /// Whether a value lies far outside those seen; none if it is missing or they were all alike.
-    pub(super) fn is_far(&self, value: f32) -> Option<bool> {
+    /// Whether a value lies beyond the training range by more than `ranges` times that range. There
+    /// is no answer if it is missing or the column was constant.
+    pub(super) fn is_out_of_range(&self, value: f32, ranges: f32) -> Option<bool> {
         let [low, .., high] = self.values[..] else {
             return None;
         };
-        let reach = FAR * (high - low);
+        let reach = ranges * (high - low);
         value
             .is_finite()
             .then_some(value < low - reach || value > high + reach)
     }
 
     #[inline]
-    pub(super) fn code(&self, value: f32) -> u8 {
+    pub(super) fn code(&self, value: f32, top: u8) -> u8 {
         let (Some(&low), Some(&high), true) =
             (self.values.first(), self.values.last(), value.is_finite())
         else {
@@ -91,7 +97,7 @@ impl Scale {
             return 0;
         }
         if value >= high {
-            return TOP;
+            return top;
         }
         let upper = self.values.partition_point(|&knot| knot < value);
         let (from, to) = (self.values[upper - 1], self.values[upper]);

@@ -13,7 +13,7 @@ pub use self::roc::{Roc, auroc};
 use crate::scores;
 
 /// Log loss counts a smaller probability as this one.
-const LEAST_PROBABILITY: f64 = 1e-15;
+const MIN_PROBABILITY: f64 = 1e-15;
 
 /// The figures of one class against the rest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ pub struct Confusion {
 /// The figures of a set of predictions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Metrics {
-    /// Rows judged.
+    /// The number of rows.
     pub rows: usize,
     /// Rows guessed wrongly.
     pub errors: usize,
@@ -86,7 +86,7 @@ impl Metrics {
             .map(|((label, row), &guess)| (row[guess], guess == label));
         let calibration = calibration::bins(outcomes);
         let loss =
-            |(label, row): (usize, &Vec<f32>)| -f64::from(row[label]).max(LEAST_PROBABILITY).ln();
+            |(label, row): (usize, &Vec<f32>)| -f64::from(row[label]).max(MIN_PROBABILITY).ln();
         let classes: Vec<_> = (0..classes)
             .into_par_iter()
             .map(|class| ClassMetrics::new(class, labels, &guesses, probabilities))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The most corners that [`Roc::points`] keeps.
-const MOST_POINTS: usize = 100;
+const MAX_POINTS: usize = 100;
 
 /// A receiver operating characteristic.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ impl Roc {
 /// Keeps both ends, and the points on either side of each equal step along the curve.
 fn thin(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
     let step =
-        |index: usize| ((points[index].0 + points[index].1) * MOST_POINTS as f64 / 4.0) as usize;
+        |index: usize| ((points[index].0 + points[index].1) * MAX_POINTS as f64 / 4.0) as usize;
     let is_kept = |&index: &usize| {
         index == 0 || index == points.len() - 1 || step(index - 1) != step(index + 1)
     };

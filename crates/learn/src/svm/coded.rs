@@ -2,19 +2,17 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Rows, Svm};
+use super::rows::TrainingRows;
 use crate::codes::{Codes, MISSING};
 use crate::lanes::{self, Lanes};
+use crate::stored;
 
 /// Codes are scaled to this total variance, which makes `C = 1` suit any number of columns.
 const TOTAL_VARIANCE: f32 = 25.0;
 
 /// Fills in missing codes with the mean, and scales all alike.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct CodeScaling {
-    #[serde(with = "serde_bytes")]
     means: Vec<u8>,
     scale: f32,
 }
@@ -32,22 +30,26 @@ impl CodeScaling {
         lanes::pad(self.fill(codes).map(|code| f32::from(code) * self.scale))
     }
 
-    /// Adds to each lane the log-odds that it lends `class` against `rival`, times `say`.
-    pub(crate) fn explain(
-        &self,
-        svm: &Svm,
-        codes: &[u8],
-        classes: [usize; 2],
-        say: f32,
-        by_lane: &mut [f32],
-    ) {
+    /// Adds the log-odds that each lane contributes along an SVM's `direction`, times `scale`.
+    pub(crate) fn explain(&self, direction: &[f32], codes: &[u8], scale: f32, by_lane: &mut [f32]) {
         let gaps = self
             .fill(codes)
             .zip(&self.means)
             .map(|(code, &mean)| f32::from(code) - f32::from(mean));
-        for ((credit, gap), weight) in by_lane.iter_mut().zip(gaps).zip(svm.direction(classes)) {
-            *credit += say * weight * gap * self.scale;
+        for ((credit, gap), weight) in by_lane.iter_mut().zip(gaps).zip(direction) {
+            *credit += scale * weight * gap * self.scale;
         }
+    }
+
+    pub(crate) fn to_stored(&self) -> stored::CodeScaling {
+        stored::CodeScaling {
+            means: self.means.clone(),
+            scale: self.scale,
+        }
+    }
+
+    pub(crate) fn from_stored(stored::CodeScaling { means, scale }: stored::CodeScaling) -> Self {
+        Self { means, scale }
     }
 }
 
@@ -100,11 +102,11 @@ impl<'a> CodedRows<'a> {
     }
 }
 
-impl Rows for CodedRows<'_> {
-    // Loose, since the folds' planes are averaged.
+impl TrainingRows for CodedRows<'_> {
+    // Loose, since the folds' hyperplanes are averaged.
     const TOLERANCE: f32 = 0.4;
-    const MOST_PASSES: usize = 12;
-    const MOST_PAIRED_CLASSES: usize = 24;
+    const MAX_PASSES: usize = 12;
+    const MAX_PAIRED_CLASSES: usize = 24;
 
     fn len(&self) -> usize {
         self.scaling.means.len() / 8

@@ -1,16 +1,16 @@
-//! A matrix as the study's SVM sees it: every column in the unit range, and the mean for what is missing.
+//! The design matrix of the study's SVM: columns are scaled to the unit range, and missing values
+//! are replaced by the mean.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Rows, Svm};
-use crate::Matrix;
+use super::rows::TrainingRows;
 use crate::bit_counts::BitCounts;
+use crate::constants::Constants;
 use crate::lanes::{self, Lanes};
-use crate::model::Shape;
+use crate::shape::Shape;
+use crate::{Matrix, stored};
 
 /// How one column is brought into the unit range.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Range {
+#[derive(Debug, Clone, Copy)]
+struct ColumnRange {
     column: u32,
     low: f32,
     scale: f32,
@@ -18,19 +18,19 @@ struct Range {
     mean: f32,
 }
 
-impl Range {
-    fn apply(&self, value: f32) -> f32 {
-        // The clamp only stops a wild value in a new row from overflowing a sum.
-        let scaled = (value * self.scale - self.low * self.scale).clamp(-1e6, 1e6);
+impl ColumnRange {
+    fn apply(&self, value: f32, constants: &Constants) -> f32 {
+        let limit = constants.max_scaled_value;
+        let scaled = (value * self.scale - self.low * self.scale).clamp(-limit, limit);
         if value.is_finite() { scaled } else { self.mean }
     }
 }
 
 /// The ranges of the boolean columns and of the numeric ones.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Scaling {
-    booleans: Vec<Range>,
-    numerics: Vec<Range>,
+    booleans: Vec<ColumnRange>,
+    numerics: Vec<ColumnRange>,
 }
 
 impl Scaling {
@@ -41,16 +41,38 @@ impl Scaling {
         }
     }
 
-    pub(crate) fn is_sound(&self, shape: Shape) -> bool {
-        self.booleans
-            .iter()
-            .chain(&self.numerics)
+    pub(crate) fn to_stored(&self) -> stored::Scaling {
+        let range = |range: &ColumnRange| stored::ColumnRange {
+            column: range.column,
+            low: range.low,
+            scale: range.scale,
+            mean: range.mean,
+        };
+        stored::Scaling {
+            booleans: self.booleans.iter().map(range).collect(),
+            numerics: self.numerics.iter().map(range).collect(),
+        }
+    }
+
+    pub(crate) fn from_stored(scaling: stored::Scaling, shape: Shape) -> Option<Self> {
+        let range = |range: stored::ColumnRange| ColumnRange {
+            column: range.column,
+            low: range.low,
+            scale: range.scale,
+            mean: range.mean,
+        };
+        let mut ranges = scaling.booleans.iter().chain(&scaling.numerics);
+        ranges
             .all(|range| (range.column as usize) < shape.columns)
+            .then(|| Self {
+                booleans: scaling.booleans.into_iter().map(range).collect(),
+                numerics: scaling.numerics.into_iter().map(range).collect(),
+            })
     }
 
     /// A row in the layout of a weight vector.
-    pub(crate) fn apply(&self, row: &[f32]) -> Vec<Lanes> {
-        let value = |range: &Range| row[range.column as usize];
+    pub(crate) fn apply(&self, row: &[f32], constants: &Constants) -> Vec<Lanes> {
+        let value = |range: &ColumnRange| row[range.column as usize];
         let truth = |value: f32| {
             if value.is_finite() {
                 f32::from(value != 0.0)
@@ -61,38 +83,41 @@ impl Scaling {
         let mut scaled = lanes::pad(
             self.booleans
                 .iter()
-                .map(|range| range.apply(truth(value(range)))),
+                .map(|range| range.apply(truth(value(range)), constants)),
         );
         scaled.extend(lanes::pad(
-            self.numerics.iter().map(|range| range.apply(value(range))),
+            self.numerics
+                .iter()
+                .map(|range| range.apply(value(range), constants)),
         ));
         scaled
     }
 
-    /// Adds to each column the log-odds that it lends one class against another, times `say`.
+    /// Adds the log-odds that each column contributes along an SVM's `direction`, times `scale`.
     pub(crate) fn explain(
         &self,
-        svm: &Svm,
+        direction: &[f32],
         row: &[f32],
-        classes: [usize; 2],
-        say: f32,
+        scale: f32,
+        constants: &Constants,
         by_column: &mut [f32],
     ) {
-        let (scaled, direction) = (self.apply(row), svm.direction(classes));
+        let scaled = self.apply(row, constants);
         let numerics = (self.booleans.len().next_multiple_of(8)..).zip(&self.numerics);
         for (position, range) in self.booleans.iter().enumerate().chain(numerics) {
             let gap = scaled.as_flattened()[position] - range.mean;
-            by_column[range.column as usize] += say * direction.get(position).unwrap_or(&0.0) * gap;
+            by_column[range.column as usize] +=
+                scale * direction.get(position).unwrap_or(&0.0) * gap;
         }
     }
 }
 
-fn boolean_ranges(matrix: &Matrix) -> Vec<Range> {
+fn boolean_ranges(matrix: &Matrix) -> Vec<ColumnRange> {
     let mut counts = BitCounts::new(matrix);
     counts.recount((0..matrix.len()).map(|row| (row, 1.0)));
     let counts = counts.ones().iter().zip(counts.known());
     (matrix.boolean_columns().iter().zip(counts))
-        .map(|(&column, (ones, known))| Range {
+        .map(|(&column, (ones, known))| ColumnRange {
             column: column as u32,
             low: 0.0,
             scale: 1.0,
@@ -101,7 +126,7 @@ fn boolean_ranges(matrix: &Matrix) -> Vec<Range> {
         .collect()
 }
 
-fn numeric_ranges(matrix: &Matrix) -> Vec<Range> {
+fn numeric_ranges(matrix: &Matrix) -> Vec<ColumnRange> {
     let columns = matrix.numeric_columns();
     let mut summaries = vec![(f32::MAX, f32::MIN, 0.0, 0.0); columns.len()];
     for row in 0..matrix.len() {
@@ -116,7 +141,7 @@ fn numeric_ranges(matrix: &Matrix) -> Vec<Range> {
     let range = |(&column, (low, high, sum, count)): (&usize, (f32, f32, f64, f64))| {
         let (column, span) = (column as u32, f64::from(high) - f64::from(low));
         if span < 1e-30 {
-            return Range {
+            return ColumnRange {
                 column,
                 low: 0.0,
                 scale: 0.0,
@@ -124,7 +149,7 @@ fn numeric_ranges(matrix: &Matrix) -> Vec<Range> {
             };
         }
         let mean = ((sum / count - f64::from(low)) / span) as f32;
-        Range {
+        ColumnRange {
             column,
             low,
             scale: span.recip() as f32,
@@ -145,13 +170,15 @@ pub(crate) struct Design<'a> {
 }
 
 impl<'a> Design<'a> {
-    pub(crate) fn new(matrix: &'a Matrix) -> Self {
+    pub(crate) fn new(matrix: &'a Matrix, constants: &Constants) -> Self {
         let scaling = Scaling::new(matrix);
         let numbers_len = scaling.numerics.len().div_ceil(8);
         let mut numbers = Vec::with_capacity(matrix.len() * numbers_len);
         for row in 0..matrix.len() {
             let values = scaling.numerics.iter().zip(matrix.numbers(row));
-            numbers.extend(lanes::pad(values.map(|(range, &value)| range.apply(value))));
+            numbers.extend(lanes::pad(
+                values.map(|(range, &value)| range.apply(value, constants)),
+            ));
         }
         let mut design = Self {
             matrix,
@@ -173,7 +200,7 @@ impl<'a> Design<'a> {
             .map(|byte| byte.count_ones())
             .sum();
         let square = |values: &[Lanes]| lanes::dot(values, values);
-        ones as f32 + square(&self.fillers(row)) + square(self.numbers(row))
+        ones as f32 + square(&self.imputed(row)) + square(self.numbers(row))
     }
 
     #[inline(always)]
@@ -183,21 +210,21 @@ impl<'a> Design<'a> {
 
     /// The means of the row's missing booleans; empty if it lacks none.
     #[inline(always)]
-    fn fillers(&self, row: usize) -> Vec<Lanes> {
+    fn imputed(&self, row: usize) -> Vec<Lanes> {
         let Some(gaps) = self.matrix.gaps(row) else {
             return Vec::new();
         };
-        let filler = |(means, &byte): (&Lanes, &u8)| -> Lanes {
+        let impute = |(means, &byte): (&Lanes, &u8)| -> Lanes {
             std::array::from_fn(|lane| means[lane] * lanes::expand(byte)[lane])
         };
-        self.boolean_means.iter().zip(gaps).map(filler).collect()
+        self.boolean_means.iter().zip(gaps).map(impute).collect()
     }
 }
 
-impl Rows for Design<'_> {
+impl TrainingRows for Design<'_> {
     const TOLERANCE: f32 = 0.1;
-    const MOST_PASSES: usize = 300;
-    const MOST_PAIRED_CLASSES: usize = 100;
+    const MAX_PASSES: usize = 300;
+    const MAX_PAIRED_CLASSES: usize = 100;
 
     fn len(&self) -> usize {
         self.matrix.packed_len() + self.numbers_len
@@ -212,7 +239,7 @@ impl Rows for Design<'_> {
         let (booleans, numerics) = weights.split_at(self.matrix.packed_len());
         let mut sum = lanes::dot_bits(booleans, self.matrix.bits(row));
         if self.matrix.gaps(row).is_some() {
-            sum += lanes::dot(booleans, &self.fillers(row));
+            sum += lanes::dot(booleans, &self.imputed(row));
         }
         if self.numbers_len > 0 {
             sum += lanes::dot(numerics, self.numbers(row));
@@ -224,7 +251,7 @@ impl Rows for Design<'_> {
     fn add(&self, weights: &mut [Lanes], scale: f32, row: usize) {
         let (booleans, numerics) = weights.split_at_mut(self.matrix.packed_len());
         lanes::add_bits(booleans, scale, self.matrix.bits(row));
-        lanes::add(booleans, scale, &self.fillers(row));
+        lanes::add(booleans, scale, &self.imputed(row));
         lanes::add(numerics, scale, self.numbers(row));
     }
 }

@@ -2,57 +2,39 @@
 
 mod coded;
 mod design;
+mod rows;
 mod solver;
 
 use malcast_progress::{Cancelled, Progress};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 pub(crate) use self::coded::{CodeScaling, CodedRows};
 pub(crate) use self::design::{Design, Scaling};
-use self::solver::{Example, Plane};
+use self::rows::TrainingRows;
+use self::solver::{Example, Hyperplane};
+use crate::constants::Constants;
 use crate::lanes::{self, Lanes};
-use crate::model::Shape;
-use crate::{random, scores};
+use crate::shape::Shape;
+use crate::{random, scores, stored};
 
-/// The log-odds between two classes of a row that lies on their margin.
-const MARGIN_ODDS: f32 = 3.0;
-
-/// Training rows, as far as the solver needs them.
-pub(crate) trait Rows: Sync {
-    /// The widest spread of projected gradients that counts as solved.
-    const TOLERANCE: f32;
-    /// The most passes over the examples that are still in play.
-    const MOST_PASSES: usize;
-    /// With more classes than this, pairs are too many to store, and each class faces all the rest.
-    const MOST_PAIRED_CLASSES: usize;
-
-    /// The length of a weight vector.
-    fn len(&self) -> usize;
-    fn squared_norm(&self, row: usize) -> f32;
-    fn dot(&self, weights: &[Lanes], row: usize) -> f32;
-    /// `weights += scale * row`
-    fn add(&self, weights: &mut [Lanes], scale: f32, row: usize);
-}
-
-/// A plane with `class` on its positive side, and `rival` or else all other classes on the other.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Duel {
+/// A hyperplane with `class` on its positive side, and `rival` or else all other classes opposite.
+#[derive(Debug, Clone)]
+struct BinarySvm {
     class: usize,
     rival: Option<usize>,
-    plane: Plane,
+    hyperplane: Hyperplane,
 }
 
 /// A fitted SVM, one against one.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Svm {
-    is_taught: Vec<bool>,
-    duels: Vec<Duel>,
+    is_trained: Vec<bool>,
+    binaries: Vec<BinarySvm>,
 }
 
 impl Svm {
     /// Fits to the rows of each class, where a row's cost `C` is its weight.
-    pub(crate) fn fit<R: Rows>(
+    pub(crate) fn fit<R: TrainingRows>(
         design: &R,
         rows_by_class: &[Vec<usize>],
         weights: &[f32],
@@ -64,95 +46,145 @@ impl Svm {
                 .iter()
                 .filter(|&&row| weights[row] > 0.0)
         };
-        let is_taught: Vec<_> = (0..rows_by_class.len())
+        let is_trained: Vec<_> = (0..rows_by_class.len())
             .map(|class| rows(class).next().is_some())
             .collect();
-        let taught: Vec<_> = (0..is_taught.len())
-            .filter(|&class| is_taught[class])
+        let trained: Vec<_> = (0..is_trained.len())
+            .filter(|&class| is_trained[class])
             .collect();
-        let duel = |(task, (class, rival)): (usize, (usize, Option<usize>))| {
+        let binary = |(task, (class, rival)): (usize, (usize, Option<usize>))| {
             progress.check()?;
-            let examples = (taught.iter())
+            let examples = (trained.iter())
                 .filter(|&&other| other == class || rival.is_none_or(|rival| rival == other))
                 .flat_map(|&other| {
                     rows(other).map(move |&row| Example::new(row, other == class, weights[row]))
                 });
-            let plane = solver::solve(design, examples.collect(), &mut random::stream(seed, task));
-            Ok(Duel {
+            let hyperplane =
+                solver::solve(design, examples.collect(), &mut random::stream(seed, task));
+            Ok(BinarySvm {
                 class,
                 rival,
-                plane,
+                hyperplane,
             })
         };
-        let duels = pairings(&taught, rows_by_class.len() <= R::MOST_PAIRED_CLASSES)
+        let binaries = pairings(&trained, rows_by_class.len() <= R::MAX_PAIRED_CLASSES)
             .into_par_iter()
             .enumerate()
-            .map(duel);
-        let duels = duels.collect::<Result<_, _>>()?;
-        Ok(Self { is_taught, duels })
+            .map(binary);
+        let binaries = binaries.collect::<Result<_, _>>()?;
+        Ok(Self {
+            is_trained,
+            binaries,
+        })
     }
 
-    /// The SVM whose every plane is the mean of theirs.
+    /// The SVM whose every hyperplane is the mean of theirs.
     pub(crate) fn mean(svms: Vec<Self>) -> Option<Self> {
-        let mut is_taught = vec![false; svms.first()?.is_taught.len()];
-        let mut duels = Vec::new();
+        let mut is_trained = vec![false; svms.first()?.is_trained.len()];
+        let mut binaries = Vec::new();
         for svm in svms {
-            is_taught
+            is_trained
                 .iter_mut()
-                .zip(svm.is_taught)
-                .for_each(|(any, is_taught)| *any |= is_taught);
-            duels.extend(svm.duels);
+                .zip(svm.is_trained)
+                .for_each(|(any, is_trained)| *any |= is_trained);
+            binaries.extend(svm.binaries);
         }
-        let sides = |duel: &Duel| (duel.class, duel.rival);
-        duels.sort_by_key(sides);
-        let mean = |alike: &[Duel]| {
-            let mut plane = Plane {
-                weights: vec![[0.0; 8]; alike[0].plane.weights.len()],
+        let sides = |binary: &BinarySvm| (binary.class, binary.rival);
+        binaries.sort_by_key(sides);
+        let mean = |alike: &[BinarySvm]| {
+            let mut hyperplane = Hyperplane {
+                weights: vec![[0.0; 8]; alike[0].hyperplane.weights.len()],
                 bias: 0.0,
             };
-            for duel in alike {
+            for binary in alike {
                 lanes::add(
-                    &mut plane.weights,
+                    &mut hyperplane.weights,
                     1.0 / alike.len() as f32,
-                    &duel.plane.weights,
+                    &binary.hyperplane.weights,
                 );
-                plane.bias += duel.plane.bias / alike.len() as f32;
+                hyperplane.bias += binary.hyperplane.bias / alike.len() as f32;
             }
-            Duel { plane, ..alike[0] }
+            BinarySvm {
+                hyperplane,
+                ..alike[0]
+            }
         };
-        let duels = duels
+        let binaries = binaries
             .chunk_by(|left, right| sides(left) == sides(right))
             .map(mean)
             .collect();
-        Some(Self { is_taught, duels })
+        Some(Self {
+            is_trained,
+            binaries,
+        })
     }
 
-    pub(crate) fn is_sound(&self, shape: Shape) -> bool {
-        let is_sound = |duel: &Duel| duel.class.max(duel.rival.unwrap_or(0)) < shape.classes;
-        self.is_taught.len() == shape.classes && self.duels.iter().all(is_sound)
+    pub(crate) fn to_stored(&self) -> stored::Svm {
+        let binary = |binary: &BinarySvm| stored::BinarySvm {
+            class: binary.class,
+            rival: binary.rival,
+            weights: binary.hyperplane.weights.clone(),
+            bias: binary.hyperplane.bias,
+        };
+        stored::Svm {
+            is_trained: self.is_trained.clone(),
+            binaries: self.binaries.iter().map(binary).collect(),
+        }
+    }
+
+    pub(crate) fn from_stored(svm: stored::Svm, shape: Shape) -> Option<Self> {
+        let binary = |binary: stored::BinarySvm| {
+            (binary.class.max(binary.rival.unwrap_or(0)) < shape.classes).then_some(BinarySvm {
+                class: binary.class,
+                rival: binary.rival,
+                hyperplane: Hyperplane {
+                    weights: binary.weights,
+                    bias: binary.bias,
+                },
+            })
+        };
+        let binaries = svm
+            .binaries
+            .into_iter()
+            .map(binary)
+            .collect::<Option<_>>()?;
+        (svm.is_trained.len() == shape.classes).then_some(Self {
+            is_trained: svm.is_trained,
+            binaries,
+        })
     }
 
     /// Each class's probability for each of some scaled rows.
-    pub(crate) fn probabilities(&self, rows: &[Vec<Lanes>]) -> Vec<Vec<f32>> {
-        margins(&self.duels, rows)
+    pub(crate) fn probabilities(
+        &self,
+        rows: &[Vec<Lanes>],
+        constants: &Constants,
+    ) -> Vec<Vec<f32>> {
+        margins(&self.binaries, rows)
             .iter()
-            .map(|margins| self.couple(margins))
+            .map(|margins| self.couple(margins, constants))
             .collect()
     }
 
     /// Each class's probability for a row of the design that the SVM was fitted on.
-    pub(crate) fn probabilities_in(&self, design: &Design<'_>, row: usize) -> Vec<f32> {
-        self.couple(&margins_in(&self.duels, design, row))
+    pub(crate) fn probabilities_in(
+        &self,
+        design: &Design<'_>,
+        row: usize,
+        constants: &Constants,
+    ) -> Vec<f32> {
+        self.couple(&margins_in(&self.binaries, design, row), constants)
     }
 
-    /// Couples the duels' odds: `p_i ∝ 1 / (1 + sum_j odds of j against i)` (Price and others, 1995).
-    fn couple(&self, margins: &[f32]) -> Vec<f32> {
-        let start = |&is_taught: &bool| if is_taught { 1.0 } else { f32::INFINITY };
-        let mut against: Vec<_> = self.is_taught.iter().map(start).collect();
-        for (duel, margin) in self.duels.iter().zip(margins) {
-            let odds = lanes::exp((MARGIN_ODDS * margin).clamp(-40.0, 40.0));
-            against[duel.class] += odds.recip();
-            if let Some(rival) = duel.rival {
+    /// Pairwise coupling: `p_i ∝ 1 / (1 + sum_j odds of j against i)` (Price and others, 1995).
+    fn couple(&self, margins: &[f32], constants: &Constants) -> Vec<f32> {
+        let limit = constants.max_svm_log_odds;
+        let start = |&is_trained: &bool| if is_trained { 1.0 } else { f32::INFINITY };
+        let mut against: Vec<_> = self.is_trained.iter().map(start).collect();
+        for (binary, margin) in self.binaries.iter().zip(margins) {
+            let odds = lanes::exp((constants.margin_log_odds * margin).clamp(-limit, limit));
+            against[binary.class] += odds.recip();
+            if let Some(rival) = binary.rival {
                 against[rival] += odds;
             }
         }
@@ -161,17 +193,20 @@ impl Svm {
         against
     }
 
-    /// The log-odds that a unit of each scaled value lends `class` against `rival`; empty if the
-    /// two never met.
-    fn direction(&self, [class, rival]: [usize; 2]) -> Vec<f32> {
-        let direction = |duel: &Duel| {
-            let side = match (duel.class, duel.rival) {
-                pair if pair == (class, Some(rival)) || pair == (class, None) => MARGIN_ODDS,
-                pair if pair == (rival, Some(class)) => -MARGIN_ODDS,
+    /// The log-odds that a unit of each scaled value contributes to `class` against `rival`. It is
+    /// empty if no hyperplane separates the two.
+    pub(crate) fn direction(&self, [class, rival]: [usize; 2], constants: &Constants) -> Vec<f32> {
+        let direction = |binary: &BinarySvm| {
+            let side = match (binary.class, binary.rival) {
+                pair if pair == (class, Some(rival)) || pair == (class, None) => {
+                    constants.margin_log_odds
+                }
+                pair if pair == (rival, Some(class)) => -constants.margin_log_odds,
                 _ => return None,
             };
             Some(
-                duel.plane
+                binary
+                    .hyperplane
                     .weights
                     .as_flattened()
                     .iter()
@@ -179,7 +214,7 @@ impl Svm {
                     .collect(),
             )
         };
-        self.duels.iter().find_map(direction).unwrap_or_default()
+        self.binaries.iter().find_map(direction).unwrap_or_default()
     }
 }
 
@@ -197,21 +232,21 @@ fn pairings(classes: &[usize], in_pairs: bool) -> Vec<(usize, Option<usize>)> {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn margins(duels: &[Duel], rows: &[Vec<Lanes>]) -> Vec<Vec<f32>> {
-    let mut margins = vec![vec![0.0; duels.len()]; rows.len()];
-    for (duel, Duel { plane, .. }) in duels.iter().enumerate() {
+fn margins(binaries: &[BinarySvm], rows: &[Vec<Lanes>]) -> Vec<Vec<f32>> {
+    let mut margins = vec![vec![0.0; binaries.len()]; rows.len()];
+    for (binary, BinarySvm { hyperplane, .. }) in binaries.iter().enumerate() {
         for (margins, row) in margins.iter_mut().zip(rows) {
-            margins[duel] = lanes::dot(&plane.weights, row) + plane.bias;
+            margins[binary] = lanes::dot(&hyperplane.weights, row) + hyperplane.bias;
         }
     }
     margins
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn margins_in(duels: &[Duel], design: &Design, row: usize) -> Vec<f32> {
-    let mut margins = Vec::with_capacity(duels.len());
-    for Duel { plane, .. } in duels {
-        margins.push(design.dot(&plane.weights, row) + plane.bias);
+fn margins_in(binaries: &[BinarySvm], design: &Design, row: usize) -> Vec<f32> {
+    let mut margins = Vec::with_capacity(binaries.len());
+    for BinarySvm { hyperplane, .. } in binaries {
+        margins.push(design.dot(&hyperplane.weights, row) + hyperplane.bias);
     }
     margins
 }

@@ -1,16 +1,15 @@
-//! One separating plane, by dual coordinate descent with shrinking (Hsieh and others, 2008).
+//! One separating hyperplane, by dual coordinate descent with shrinking (Hsieh and others, 2008).
 //!
 //! It minimises `|w|²/2 + sum_i cost_i * max(0, 1 - side_i * (w·x_i + b))`. The bias is the weight
 //! of a constant feature. The rows are centred first, so that its penalty hardly matters.
 
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 
-use super::Rows;
+use super::rows::TrainingRows;
 use crate::lanes::{self, Lanes};
 use crate::random::Random;
 
-/// A row on one side of the plane.
+/// A row on one side of the hyperplane.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Example {
     row: u32,
@@ -34,13 +33,13 @@ impl Example {
 }
 
 /// `weights·x + bias`, positive on the side of the positive examples.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Plane {
+#[derive(Debug, Clone)]
+pub(super) struct Hyperplane {
     pub(super) weights: Vec<Lanes>,
     pub(super) bias: f32,
 }
 
-/// The plane while it is solved. Its weights are `sum - balance * centre`, which lets a step add
+/// The hyperplane while it is solved. Its weights are `sum - balance * centre`, which lets a step add
 /// a packed row without centring it.
 struct State<'a, R> {
     rows: &'a R,
@@ -51,7 +50,7 @@ struct State<'a, R> {
     offset: f32,
 }
 
-impl<R: Rows> State<'_, R> {
+impl<R: TrainingRows> State<'_, R> {
     #[inline(always)]
     fn gradient(&self, example: &Example) -> f32 {
         let value = self.rows.dot(&self.sum, example.row as usize) - self.sum_dot_centre
@@ -72,9 +71,13 @@ impl<R: Rows> State<'_, R> {
     }
 }
 
-/// Fits a plane to examples of both sides.
+/// Fits a hyperplane to examples of both sides.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-pub(super) fn solve<R: Rows>(rows: &R, mut examples: Vec<Example>, random: &mut Random) -> Plane {
+pub(super) fn solve<R: TrainingRows>(
+    rows: &R,
+    mut examples: Vec<Example>,
+    random: &mut Random,
+) -> Hyperplane {
     examples.shuffle(random);
     let centre = centre(rows, &examples);
     for example in &mut examples {
@@ -89,7 +92,7 @@ pub(super) fn solve<R: Rows>(rows: &R, mut examples: Vec<Example>, random: &mut 
     };
     let mut active = examples.len();
     let mut bounds = (f32::NEG_INFINITY, f32::INFINITY);
-    for _ in 0..R::MOST_PASSES {
+    for _ in 0..R::MAX_PASSES {
         let was_whole = active == examples.len();
         let (low, high) = pass(&mut state, &mut examples, &mut active, bounds);
         if high - low > R::TOLERANCE {
@@ -103,7 +106,7 @@ pub(super) fn solve<R: Rows>(rows: &R, mut examples: Vec<Example>, random: &mut 
     }
     let bias = state.balance * state.offset - state.sum_dot_centre;
     lanes::add(&mut state.sum, -state.balance, &centre);
-    Plane {
+    Hyperplane {
         weights: state.sum,
         bias,
     }
@@ -111,7 +114,7 @@ pub(super) fn solve<R: Rows>(rows: &R, mut examples: Vec<Example>, random: &mut 
 
 /// The midpoint of the two sides' means, from a few examples of each.
 #[inline(always)]
-fn centre(rows: &impl Rows, examples: &[Example]) -> Vec<Lanes> {
+fn centre(rows: &impl TrainingRows, examples: &[Example]) -> Vec<Lanes> {
     let mut centre = vec![[0.0; 8]; rows.len()];
     for side in [1.0, -1.0] {
         let few = || {
@@ -132,7 +135,7 @@ fn centre(rows: &impl Rows, examples: &[Example]) -> Vec<Lanes> {
 /// limit by more than `bounds`. Returns the range of the projected gradients.
 #[inline(always)]
 fn pass(
-    state: &mut State<'_, impl Rows>,
+    state: &mut State<'_, impl TrainingRows>,
     examples: &mut [Example],
     active: &mut usize,
     bounds: (f32, f32),

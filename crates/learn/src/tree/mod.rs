@@ -1,74 +1,36 @@
 //! A fitted binary tree whose leaves vote for classes. Every tree learner ends in one.
 
 mod attribution;
+mod node;
 mod walk;
 
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
+use self::attribution::Attribution;
+use self::node::Node;
+pub(crate) use self::node::Test;
+use self::walk::LOCKSTEP_TREES;
+use crate::shape::Shape;
+use crate::stored;
 
-use self::attribution::Masses;
-pub(crate) use self::walk::vote_all;
-use crate::model::Shape;
-
-/// No learner grows a tree deeper, which bounds every recursion.
-pub(crate) const MOST_DEPTH: usize = 500;
-
-/// A test that sends a row left when its value is at most the threshold.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Test {
-    pub(crate) column: u32,
-    pub(crate) threshold: f32,
-    /// A row that lacks the value goes both ways, and this much of it left.
-    pub(crate) left_share: f32,
-}
-
-/// A leaf is its own left child, under a test that never sends a row right. That lets several trees
-/// be walked in step, with no branch to mispredict.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Node {
-    test: Test,
-    /// The right child follows the left.
-    left: u32,
-    first_vote: u32,
-    votes: u32,
-}
-
-impl Node {
-    fn leaf(index: usize) -> Self {
-        let test = Test {
-            column: 0,
-            threshold: f32::MAX,
-            left_share: 1.0,
-        };
-        Self {
-            test,
-            left: index as u32,
-            first_vote: 0,
-            votes: 0,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
     /// A class and what is added to its score.
     votes: Vec<(u32, f32)>,
     /// Made when an explanation first needs it.
-    #[serde(skip)]
-    masses: OnceLock<Box<Masses>>,
+    attribution: OnceLock<Box<Attribution>>,
 }
 
 impl Tree {
-    pub(crate) const ROOT: usize = 0;
+    pub(crate) const ROOT: usize = node::ROOT;
 
-    /// A lone leaf with no votes.
+    /// A single leaf with no votes.
     pub(crate) fn new() -> Self {
         Self {
             nodes: vec![Node::leaf(Self::ROOT)],
             votes: Vec::new(),
-            masses: OnceLock::new(),
+            attribution: OnceLock::new(),
         }
     }
 
@@ -108,7 +70,7 @@ impl Tree {
         mut weight: f32,
         count: &mut impl FnMut(usize, f32),
     ) {
-        while let Some((test, left)) = self.branches(node) {
+        while let Some((test, left)) = self.nodes[node].branches(node) {
             let found = value(test.column as usize);
             node = left + usize::from(found > test.threshold);
             if !found.is_finite() {
@@ -116,51 +78,89 @@ impl Tree {
                 (node, weight) = (left, weight * test.left_share);
             }
         }
-        for &(class, vote) in self.votes_at(node) {
+        for &(class, vote) in self.nodes[node].votes(&self.votes) {
             count(class as usize, weight * vote);
         }
     }
 
-    /// Whether it is a tree of bounded depth that keeps within `shape`.
-    pub(crate) fn is_sound(&self, shape: Shape) -> bool {
-        let mut depths = vec![0; self.nodes.len()];
-        let mut is_node_sound = |(index, node): (usize, &Node)| {
-            let (left, depth) = (node.left as usize, depths[index]);
-            if left == index {
-                let votes_end = u64::from(node.first_vote) + u64::from(node.votes);
-                return (node.test.column, node.test.threshold) == (0, f32::MAX)
-                    && votes_end <= self.votes.len() as u64;
-            }
-            match depths.get_mut(left..left.saturating_add(2)) {
-                Some(children) if left > index && children == [0, 0] => children.fill(depth + 1),
-                _ => return false,
-            }
-            depth < MOST_DEPTH && (node.test.column as usize) < shape.columns
-        };
-        !self.nodes.is_empty()
-            && self
-                .nodes
-                .iter()
-                .map(|node| u64::from(node.votes))
-                .sum::<u64>()
-                <= self.votes.len() as u64
-            && self.nodes.iter().enumerate().all(&mut is_node_sound)
-            && self
+    /// Credits each column on the row's path with the change that its test made to the expected
+    /// vote for `class`, times `scale`.
+    pub(crate) fn explain(&self, row: &[f32], class: usize, scale: f32, by_column: &mut [f32]) {
+        let new = || Box::new(Attribution::new(&self.nodes, &self.votes));
+        self.attribution
+            .get_or_init(new)
+            .explain(&self.nodes, row, class, scale, by_column);
+    }
+
+    pub(crate) fn to_stored(&self) -> stored::Tree {
+        stored::Tree {
+            nodes: self.nodes.iter().map(Node::to_stored).collect(),
+            votes: self.votes.clone(),
+        }
+    }
+
+    pub(crate) fn from_stored(tree: stored::Tree, shape: Shape) -> Option<Self> {
+        // The two types of node have one size, so the vector is converted where it is.
+        let nodes: Vec<_> = tree.nodes.into_iter().map(Node::from_stored).collect();
+        let is_valid = node::form_a_tree(&nodes, tree.votes.len(), shape.columns)
+            && tree
                 .votes
                 .iter()
-                .all(|&(class, _)| (class as usize) < shape.classes)
+                .all(|&(class, _)| (class as usize) < shape.classes);
+        is_valid.then(|| Self {
+            nodes,
+            votes: tree.votes,
+            attribution: OnceLock::new(),
+        })
     }
+}
 
-    /// The test and the left child of a node that is no leaf.
-    fn branches(&self, node: usize) -> Option<(Test, usize)> {
-        let Node { test, left, .. } = self.nodes[node];
-        (left as usize != node).then_some((test, left as usize))
+/// Every tree's votes for each row, summed by class.
+pub(crate) fn vote_all(trees: &[Tree], rows: &[Vec<f32>], classes: usize) -> Vec<Vec<f32>> {
+    let is_complete = |row: &Vec<f32>| row.iter().fold(true, |all, value| all & value.is_finite());
+    let are_complete: Vec<bool> = rows.iter().map(is_complete).collect();
+    let mut scores = vec![vec![0.0; classes]; rows.len()];
+    for batch in trees.chunks(LOCKSTEP_TREES) {
+        let nodes = batch
+            .as_array()
+            .map(|batch| batch.each_ref().map(|tree| &tree.nodes[..]));
+        for ((row, &is_complete), scores) in rows.iter().zip(&are_complete).zip(&mut scores) {
+            let Some(nodes) = nodes.as_ref().filter(|_| is_complete) else {
+                batch
+                    .iter()
+                    .for_each(|tree| tree.vote(&|column| row[column], scores));
+                continue;
+            };
+            for (leaf, tree) in walk::leaves(nodes, row).into_iter().zip(batch) {
+                for &(class, vote) in tree.nodes[leaf].votes(&tree.votes) {
+                    scores[class as usize] += vote;
+                }
+            }
+        }
     }
+    scores
+}
 
-    fn votes_at(&self, node: usize) -> &[(u32, f32)] {
-        let Node {
-            first_vote, votes, ..
-        } = self.nodes[node];
-        &self.votes[first_vote as usize..][..votes as usize]
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_test_gets_the_change_that_it_made_to_the_expected_vote() {
+        let mut tree = Tree::new();
+        let test = |column, left_share| Test {
+            column,
+            threshold: 0.5,
+            left_share,
+        };
+        let [low, high] = tree.split(Tree::ROOT, test(0, 0.5));
+        let [mixed, pure] = tree.split(high, test(1, 0.75));
+        tree.set_votes(low, [(0, 1.0)]);
+        tree.set_votes(mixed, [(0, 0.5), (1, 0.5)]);
+        tree.set_votes(pure, [(1, 1.0)]);
+        let mut by_column = [0.0; 2];
+        tree.explain(&[1.0, 1.0], 1, 1.0, &mut by_column);
+        let at_high = 0.75 * 0.5 + 0.25;
+        assert_eq!(by_column, [at_high - at_high / 2.0, 1.0 - at_high]);
     }
 }

@@ -9,7 +9,7 @@ fn is_refused(model: &Model, row: &[f32], refusal: Option<f64>) -> bool {
 }
 
 #[test]
-fn it_refuses_few_known_rows_and_most_strangers() {
+fn it_refuses_few_known_rows_and_most_of_unknown_classes() {
     let mut clouds = Clouds::new(0.2);
     let model = clouds.draw(6, 250).fit(Learner::Blend).model;
     let known = clouds.draw(6, 200);
@@ -84,7 +84,7 @@ fn its_probabilities_come_true_as_often_as_they_say() {
 }
 
 #[test]
-fn copies_do_not_vouch_for_one_another() {
+fn groups_keep_copies_from_leaking_across_folds() {
     let noise = Clouds::new(1.0).draw(2, 60);
     let groups: Vec<_> = (0..120).cycle().take(360).collect();
     let mut matrix = noise.matrix();

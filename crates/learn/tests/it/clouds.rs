@@ -12,11 +12,20 @@ pub fn matrix(kinds: impl IntoIterator<Item = Kind>, rows: &[Vec<f32>]) -> Matri
     let mut matrix = Matrix::new(
         kinds
             .into_iter()
-            .map(|kind| Column { kind, sort: 0 })
+            .map(|kind| Column {
+                kind,
+                feature_set: 0,
+            })
             .collect(),
     );
     rows.iter().for_each(|row| matrix.push(row));
     matrix
+}
+
+pub fn learners() -> impl Iterator<Item = Learner> {
+    Learner::names()
+        .into_iter()
+        .map(|name| name.parse().unwrap())
 }
 
 pub fn fit(learner: Learner, training: &Training<'_>) -> Fitted {
@@ -56,22 +65,22 @@ impl Clouds {
         (0..COLUMNS).map(value).collect()
     }
 
-    /// So many rows of each class, the classes taking turns.
-    pub fn draw(&mut self, classes: u32, each: usize) -> Set {
+    /// So many rows of each class, with the classes interleaved.
+    pub fn draw(&mut self, classes: u32, each: usize) -> Dataset {
         let labels: Vec<_> = (0..classes).cycle().take(classes as usize * each).collect();
-        Set {
+        Dataset {
             rows: labels.iter().map(|&class| self.row(class)).collect(),
             labels,
         }
     }
 }
 
-pub struct Set {
+pub struct Dataset {
     pub rows: Vec<Vec<f32>>,
     pub labels: Vec<u32>,
 }
 
-impl Set {
+impl Dataset {
     pub fn matrix(&self) -> Matrix {
         let kind = |column| {
             if column < COLUMNS / 2 {

@@ -1,15 +1,9 @@
 //! What holds for all learners.
 
-use malcast_learn::{Error, Kind, Learner, Model, Training};
+use malcast_learn::{Error, Kind, Learner, Model, Training, stored};
 use malcast_progress::Progress;
 
-use crate::clouds::{Clouds, fit, matrix};
-
-fn learners() -> impl Iterator<Item = Learner> {
-    Learner::names()
-        .into_iter()
-        .map(|name| name.parse().unwrap())
-}
+use crate::clouds::{Clouds, fit, learners, matrix};
 
 #[test]
 fn names_parse_as_people_write_them() {
@@ -26,19 +20,11 @@ fn names_parse_as_people_write_them() {
 }
 
 #[test]
-fn each_learns_separate_classes_and_answers_alike_once_saved() {
+fn each_learns_separate_classes() {
     let mut clouds = Clouds::new(0.1);
     let (train, test) = (clouds.draw(4, 40), clouds.draw(4, 25));
     for learner in learners() {
-        let fitted = train.fit(learner);
-        assert!(test.accuracy(&fitted) > 0.8, "{learner}");
-        let loaded: Model =
-            serde_json::from_str(&serde_json::to_string(&fitted.model).unwrap()).unwrap();
-        assert!(loaded.is_sound(), "{learner}");
-        assert_eq!(
-            loaded.predict(&test.rows[0], &[]),
-            fitted.model.predict(&test.rows[0], &[])
-        );
+        assert!(test.accuracy(&train.fit(learner)) > 0.8, "{learner}");
     }
 }
 
@@ -51,7 +37,8 @@ fn the_number_of_threads_changes_no_byte() {
                 .num_threads(threads)
                 .build()
                 .unwrap();
-            serde_json::to_string(&pool.install(|| train.fit(learner)).model).unwrap()
+            let model = pool.install(|| train.fit(learner)).model;
+            serde_json::to_string(&stored::Model::from(&model)).unwrap()
         };
         assert!(saved(1) == saved(3), "{learner}");
     }
@@ -92,7 +79,7 @@ fn degenerate_rows_still_give_probabilities() {
         // Class 1 has no rows.
         let labels: Vec<_> = (0..matrix.len() as u32).map(|row| row % 2 * 2).collect();
         let model = fit(learner, &Training::new(matrix, &labels, 3)).model;
-        assert!(model.is_sound(), "{learner}");
+        let model = Model::try_from(stored::Model::from(&model)).unwrap();
         for row in wild.iter().map(|row| &row[..model.columns()]) {
             let found = model.predict(row, &[]);
             assert!(
@@ -132,29 +119,6 @@ fn one_class_is_refused_and_a_cancelled_fit_stops() {
     for learner in learners() {
         let outcome = learner.fit(&Training::new(&matrix, &train.labels, 2), 0, &progress);
         assert!(matches!(outcome, Err(Error::Cancelled(_))), "{learner}");
-    }
-}
-
-#[test]
-fn a_model_whose_indices_stray_is_not_sound() {
-    let train = Clouds::new(0.1).draw(3, 10);
-    for learner in learners() {
-        let saved = serde_json::to_string(&train.fit(learner).model).unwrap();
-        // The last sends a walk back to the root, so that it could never end.
-        for (field, stray) in [
-            ("classes", "3,", "2,"),
-            ("columns", "24,", "0,"),
-            ("left", "3,", "0,"),
-        ]
-        .map(|(name, from, to)| (format!("\"{name}\":{from}"), format!("\"{name}\":{to}")))
-        {
-            let altered: Model = serde_json::from_str(&saved.replace(&field, &stray)).unwrap();
-            assert_eq!(
-                altered.is_sound(),
-                !saved.contains(&field),
-                "{learner}: {stray}"
-            );
-        }
     }
 }
 

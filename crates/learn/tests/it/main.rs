@@ -3,8 +3,9 @@
 mod blend;
 mod clouds;
 mod every_learner;
+mod external_neighbours;
 mod folds;
 mod matrix;
 mod metrics;
-mod outside_evidence;
+mod stored;
 mod weka;

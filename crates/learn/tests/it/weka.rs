@@ -4,7 +4,7 @@ use malcast_learn::{Kind, Prediction, Training};
 
 use crate::clouds::{fit, matrix};
 
-/// Learns from 400 rows of six noisy booleans and two noisy counts, and judges 60 more.
+/// Learns from 400 rows of six noisy booleans and two noisy counts, and classifies 60 more.
 fn predictions(learner: &str, has_gaps: bool) -> Vec<Prediction> {
     let mut state = 1_u64;
     let mut below = |limit: u64| {

@@ -6,17 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::progress::Bar;
-use crate::render::{printable, write_csv, write_json_lines, write_tables};
+use crate::render::{Format, printable};
 use crate::{Error, Outcome, Progress, Result, Tabular};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Table,
-    Csv,
-    Json,
-    Jsonl,
-}
 
 /// The program's exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,23 +38,18 @@ impl Console {
         self.bar.progress()
     }
 
+    pub(super) fn format(&self) -> Format {
+        self.format
+    }
+
     /// Prints a result in the chosen format, then its warnings and unreadable inputs.
     pub(super) fn show<T: Serialize + Tabular>(&self, outcome: &Outcome<T>) -> Result<Status> {
-        let value = &outcome.value;
-        self.print(&mut |out| match self.format {
-            Format::Table => write_tables(out, &value.display()),
-            Format::Csv => write_csv(out, &value.table()),
-            Format::Jsonl => write_json_lines(out, &value.table()),
-            Format::Json => {
-                serde_json::to_writer_pretty(&mut *out, value)?;
-                writeln!(out)
-            }
-        })?;
+        self.print(&mut |out| outcome.write(self.format, out))?;
         for warning in outcome.warnings.iter().filter(|_| !self.quiet) {
             self.remark("warning", warning);
         }
         for input in &outcome.unreadable {
-            self.remark("unreadable", input);
+            self.remark("unreadable", &input.message);
         }
         Ok(if outcome.unreadable.is_empty() {
             Status::Done

@@ -37,7 +37,7 @@ const STEPS: [(&str, &str); 9] = [
     ),
     (
         "See what is surging, new or gone.",
-        "alerts --db sightings.db --by family",
+        "alerts --db sightings.db --by family --last 4",
     ),
     (
         "Put it on one page.",

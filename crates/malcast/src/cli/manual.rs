@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 
 use super::{Arguments, Console, Status};
-use crate::{Error, Result, write_whole};
+use crate::{Error, Output, OutputKind, Result};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -21,6 +21,9 @@ pub(super) enum Command {
         /// The folder to write them in
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
+        /// Replace files there even if they are not malcast's manual pages
+        #[arg(long)]
+        force: bool,
     },
 }
 
@@ -33,13 +36,15 @@ impl Command {
                 clap_complete::generate(shell, &mut Arguments::command(), "malcast", &mut script);
                 console.print(&mut |out| out.write_all(&script))?;
             }
-            Self::Man { output } => {
+            Self::Man { output, force } => {
                 std::fs::create_dir_all(&output).map_err(Error::file(&output))?;
                 let mut program = Arguments::command().disable_help_subcommand(true);
                 program.build();
                 for command in program.get_subcommands().chain([&program]) {
                     let page = clap_mangen::Man::new(command.clone());
-                    write_whole(&output.join(page.get_filename()), |out| page.render(out))?;
+                    let path = output.join(page.get_filename());
+                    Output::claim(&path, OutputKind::ManualPage, force, None::<&str>)?
+                        .write(|out| page.render(out))?;
                 }
             }
         }

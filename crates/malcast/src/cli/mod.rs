@@ -16,8 +16,9 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
+use crate::render::{Format, ONLY_FOR_ALERTS};
 use crate::{Context, Error, Result};
-use console::{Console, Format, Status};
+use console::{Console, Status};
 
 /// Names the family of a malware sample, and forecasts how many are coming next
 #[derive(Parser)]
@@ -26,7 +27,7 @@ use console::{Console, Format, Status};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// How to write the result
+    /// How to write the result; text and prometheus are for alerts
     #[arg(long, global = true, value_enum, default_value_t, help_heading = SHARED)]
     format: Format,
     /// Threads to work on [default: one a core]
@@ -64,6 +65,10 @@ enum Command {
 
 impl Command {
     fn run(self, context: &Context, console: &Console) -> Result<Status> {
+        let is_alerts = matches!(self, Self::Series(series::Command::Alerts(_)));
+        if matches!(console.format(), Format::Text | Format::Prometheus) && !is_alerts {
+            return Err(Error::Usage(ONLY_FOR_ALERTS.into()));
+        }
         match self {
             Self::Demo(command) => command.run(context, console),
             Self::Families(command) => command.run(context, console),
@@ -96,6 +101,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let context = Context {
         seed: arguments.seed,
         progress: console.progress(),
+        ..Context::default()
     };
     progress::cancel_on_interrupt(&context.progress);
     let status = rayon::ThreadPoolBuilder::new()

@@ -71,7 +71,7 @@ pub(super) fn cancel_on_interrupt(progress: &Progress) {
         progress.cancel();
         for _ in 0..=EXTENSIONS {
             std::thread::sleep(GRACE);
-            if !crate::output::is_drafting() {
+            if !malcast_source::is_drafting() {
                 break;
             }
         }

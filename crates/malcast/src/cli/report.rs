@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
-use crate::pages::{ReportOptions, report, write_report};
-use crate::{Context, Result, check_page_output};
+use crate::pages::{ReportOptions, report_to};
+use crate::{Context, Result};
 
 /// Write the forecast, the alerts and their track record as one HTML page
 #[derive(clap::Args)]
@@ -23,9 +23,6 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
-        check_page_output(&self.output, &self.file)?;
-        let outcome = report(self.file.into(), &self.options, context)?;
-        write_report(&self.output, &outcome.value)?;
-        console.show(&outcome)
+        console.show(&report_to(self.file, &self.output, &self.options, context)?)
     }
 }

@@ -41,7 +41,17 @@ pub fn generate(folder: &Path) -> Result<()> {
         samples::files(&mut random),
         feed::files(&mut random),
     ];
-    for (name, content) in files.into_iter().flatten() {
+    let files = files.concat();
+    let is_changed = |(name, content): &&File| {
+        fs::read(folder.join(name)).is_ok_and(|found| !found.is_empty() && found != *content)
+    };
+    if let Some((name, _)) = files.iter().find(is_changed) {
+        return Err(Error::Usage(format!(
+            "{}: this is not the file that the demo writes; name a new folder with -o",
+            folder.join(name).display()
+        )));
+    }
+    for (name, content) in files {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(Error::file(&path))?;
         if let Err(cause) = fs::write(&path, content) {

@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use malcast_families::cluster::{self, Clustering, RESOLUTION, read_pile};
-use malcast_families::tables::{Dates, FeatureFormat, FeatureTable, read_features};
-use malcast_families::{Corpus, Remarks};
+use malcast_families::cluster::{self, Clustering, RESOLUTION, read_unlabelled};
+use malcast_families::tables::{FeatureFormat, FeatureTable, read_features};
+use malcast_families::{Corpus, Warnings};
+use malcast_samples::SampleList;
 
-use super::verdict_list;
-use crate::families::{ReadingOptions, find_samples, nothing_read, remarked, remarked_table};
+use crate::families::{
+    ReadingOptions, find_samples, nothing_read, read_list, warned, warned_table,
+};
 use crate::{Context, Error, Outcome, Result};
 
-/// The options of [`cluster`].
+/// The options of [`cluster()`].
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ClusterOptions {
@@ -49,10 +51,13 @@ pub fn cluster(
         )));
     }
     let mut inputs = Inputs::sort(paths, &options.reading)?;
-    let (mut outcome, mut remarks) = (Outcome::new(()), Remarks::default());
+    let (mut outcome, mut remarks) = (Outcome::new(()), Warnings::default());
     let corpus = match inputs.table(&options.reading)? {
         Some(table) => {
-            let table = outcome.absorb(remarked_table(table));
+            let table = outcome.absorb(warned_table(FeatureTable {
+                choice: None,
+                ..table
+            }));
             Corpus::of_table(only_rows(table, inputs.named.as_deref())?, None).0
         }
         None => outcome.absorb(inputs.files(&options.reading, context)?),
@@ -65,7 +70,7 @@ pub fn cluster(
         "empty samples, which are like no other",
         empty.map(|member| &member.name),
     );
-    outcome.absorb(remarked(remarks));
+    outcome.absorb(warned(remarks));
     let clustering = cluster::cluster(&corpus, resolution, &context.progress)?;
     Ok(outcome.map(|()| clustering))
 }
@@ -74,32 +79,35 @@ impl Inputs {
     fn sort(paths: &[PathBuf], reading: &ReadingOptions) -> Result<Self> {
         let mut inputs = Self::default();
         for path in paths {
-            let mut piped = read_pipe(path)?;
-            let named = match &piped {
-                Some((_, bytes)) if bytes.trim_ascii().is_empty() => Some(Vec::new()),
-                Some((name, bytes)) => verdict_list::read_bytes(name, bytes)?,
-                None if path.is_file() => verdict_list::read_file(path)?,
-                None => None,
+            let is_pipe = path == "-" || path.exists() && !path.is_file() && !path.is_dir();
+            let is_table = FeatureFormat::of(path) == Some(FeatureFormat::Csv);
+            let list = match is_pipe {
+                true => Some(read_list(path)?),
+                false => SampleList::verdicts_in(path, is_table)?.map(SampleList::Verdicts),
             };
-            match named {
-                Some(named) => inputs.named.get_or_insert_default().extend(named),
-                None if piped.is_some() => inputs.piped = piped.take(),
+            match list {
+                Some(SampleList::Verdicts(names)) => {
+                    inputs.named.get_or_insert_default().extend(names)
+                }
+                Some(SampleList::Other(name, bytes)) => inputs.piped = Some((name, bytes)),
                 None => inputs.samples.push(path.clone()),
             }
         }
-        let list = reading.files_from.as_deref().filter(|list| list.is_file());
-        match list.map(verdict_list::read_file).transpose()?.flatten() {
-            Some(named) => inputs.named.get_or_insert_default().extend(named),
-            None => inputs.samples.extend(reading.paths(&[])?),
+        match reading.files_from.as_deref().map(read_list).transpose()? {
+            Some(SampleList::Verdicts(names)) => inputs.named.get_or_insert_default().extend(names),
+            list => inputs
+                .samples
+                .extend(list.iter().flat_map(SampleList::paths)),
         }
         Ok(inputs)
     }
 
     /// The table of features, if that is all that there is besides verdicts.
     fn table(&mut self, reading: &ReadingOptions) -> Result<Option<FeatureTable>> {
+        let options = reading.columns.options(None);
         let table = match (&self.samples[..], self.piped.take()) {
             ([], Some((name, bytes))) => {
-                FeatureFormat::Csv.read(&name, Box::new(Cursor::new(bytes)), Dates::Skip)?
+                FeatureFormat::Csv.read(&name, Box::new(Cursor::new(bytes)), &options)?
             }
             (_, Some((name, _))) => {
                 return Err(Error::Input(format!(
@@ -111,7 +119,7 @@ impl Inputs {
                     && FeatureFormat::of(path).is_some()
                     && reading.read_as.is_none() =>
             {
-                read_features(path, Dates::Skip)?
+                read_features(path, &options)?
             }
             _ => return Ok(None),
         };
@@ -128,7 +136,7 @@ impl Inputs {
         let has_verdicts = self.named.is_some();
         let mut seen = HashSet::new();
         let mut paths = self.samples;
-        paths.extend(self.named.into_iter().flatten().map(PathBuf::from));
+        paths.extend(SampleList::Verdicts(self.named.unwrap_or_default()).paths());
         paths.retain(|path| seen.insert(path.clone()));
         let reading = ReadingOptions {
             files_from: None,
@@ -139,22 +147,13 @@ impl Inputs {
             other => other,
         });
         let mut outcome = found?;
-        let (corpus, remarks) = read_pile(&outcome.value, &context.progress)?;
-        outcome.absorb(remarked(remarks));
+        let (corpus, remarks) = read_unlabelled(&outcome.value, &context.progress)?;
+        outcome.absorb(warned(remarks));
         if corpus.members().is_empty() && !outcome.unreadable.is_empty() {
             return Err(nothing_read(&outcome.unreadable, ""));
         }
         Ok(outcome.map(|_| corpus))
     }
-}
-
-/// The name and content of standard input, or of a pipe such as a shell's `<(...)`.
-fn read_pipe(path: &Path) -> Result<Option<(String, Vec<u8>)>> {
-    let is_pipe = path == Path::new("-")
-        || path
-            .metadata()
-            .is_ok_and(|found| !found.is_file() && !found.is_dir());
-    is_pipe.then(|| verdict_list::read_whole(path)).transpose()
 }
 
 /// The rows that verdicts name, or all if there are no verdicts.

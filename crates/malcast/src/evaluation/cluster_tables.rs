@@ -1,11 +1,11 @@
 //! Clusters as tables.
 
-use super::{Cluster, Clustering, Member};
+use super::{Cluster, ClusteredSample, Clustering};
 use crate::{Cell, Table, Tabular, row};
 
 impl Tabular for Clustering {
     fn table(&self) -> Table {
-        let cells = |member: &Member| {
+        let cells = |member: &ClusteredSample| {
             let size = self.clusters[member.cluster - 1].samples;
             row![
                 &member.sample,
@@ -33,7 +33,7 @@ impl Tabular for Clustering {
             self.samples.len(),
             plural.len()
         );
-        let mut members: Vec<&Member> = self.samples.iter().collect();
+        let mut members: Vec<&ClusteredSample> = self.samples.iter().collect();
         members.sort_by_key(|member| member.cluster);
         let members = members
             .iter()

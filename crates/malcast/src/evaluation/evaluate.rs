@@ -9,13 +9,14 @@ use malcast_families::evaluate::{self, Evaluation, FeatureSet, NEAR_COPIES, Plan
 use malcast_families::{Corpus, Feature, Recipe, View};
 use malcast_learn::Learner;
 
-use crate::families::{CorpusOptions, FeatureOptions, read_corpus, remarked, with_unreadable};
-use crate::pages::write_evaluation;
-use crate::{Context, Error, Outcome, Preset, Result, check_page_output};
+use crate::families::{
+    CorpusOptions, FeatureOptions, read_corpus, read_corpus_like, warned, with_unreadable,
+};
+use crate::{Context, Error, Outcome, Output, OutputKind, Preset, Result};
 
 const FOLDS: usize = 5;
 const MOST_FOLDS: usize = 1000;
-/// Below this, the search for near-copies would miss many.
+/// Below this, the search for near-duplicates would miss many.
 const LEAST_NEAR_COPIES: f32 = 0.7;
 /// For `--compare`: all features together.
 const ALL: &str = "all";
@@ -31,7 +32,7 @@ pub enum SplitBy {
     Time,
 }
 
-/// The options of [`evaluate`].
+/// The options of [`evaluate()`].
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct EvaluateOptions {
@@ -65,7 +66,7 @@ pub struct EvaluateOptions {
     /// The labels of --test [default: --labels]
     #[cfg_attr(feature = "cli", arg(long, value_name = "TABLE"))]
     pub test_labels: Option<PathBuf>,
-    /// Samples that share this much of their grams are near-copies: from 0.7 to 1, which is none
+    /// Samples that share this much of their grams are near-duplicates: from 0.7 to 1, which is none
     /// [default: 0.8]
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub near_copies: Option<f32>,
@@ -78,6 +79,9 @@ pub struct EvaluateOptions {
     /// Also write the figures and their charts as one HTML page
     #[cfg_attr(feature = "cli", arg(long, value_name = "PAGE"))]
     pub html: Option<PathBuf>,
+    /// Replace the output even if it is not an earlier one of malcast's
+    #[cfg_attr(feature = "cli", arg(long, requires = "html"))]
+    pub force: bool,
 }
 
 /// Trains and tests on family folders, on samples with labels, or on a table of features.
@@ -87,18 +91,18 @@ pub fn evaluate(
     context: &Context,
 ) -> Result<Outcome<Evaluation>> {
     options.check()?;
-    if let Some(page) = &options.html {
-        let inputs = samples
-            .iter()
-            .chain(options.corpus.inputs())
-            .chain(&options.test)
-            .chain(&options.test_labels);
-        check_page_output(page, inputs)?;
-    }
+    let inputs = samples.iter().chain(options.corpus.inputs());
+    let inputs = inputs.chain(&options.test).chain(&options.test_labels);
+    let claim = |page| Output::claim(page, OutputKind::Page, options.force, inputs);
+    let page = options.html.as_deref().map(claim).transpose()?;
+    let context = &page
+        .as_ref()
+        .map_or(context.clone(), |page| page.context(context));
     let sets = options.feature_sets()?;
     let reading = options.reading_recipe(&sets)?;
     let mut outcome = Outcome::new(());
     let corpus = outcome.absorb(read_corpus(samples, &options.corpus, &reading, context)?);
+    options.features.check(&corpus)?;
     let test_set = options
         .test
         .as_deref()
@@ -109,8 +113,7 @@ pub fn evaluate(
             .table()
             .is_some_and(|table| table.has_chosen_columns())
     {
-        let risk = "these figures are too high if `features` chose the table's columns on these same samples; evaluate the samples themselves, which chooses inside each fold";
-        outcome.warnings.push(risk.to_owned());
+        return Err(Error::Input("`features` chose this table's columns by labels, so any split of it overstates accuracy, up to 100% on noise; evaluate the samples themselves, or give held-out samples to --test".to_owned()));
     }
     let plan = Plan {
         features: if corpus.table().is_some() {
@@ -129,11 +132,11 @@ pub fn evaluate(
         seed: context.seed,
     };
     let evaluated = evaluate::evaluate(&corpus, &plan, &context.progress);
-    let (evaluation, remarks) =
+    let (evaluation, warnings) =
         evaluated.map_err(|error| with_unreadable(error.into(), &outcome.unreadable))?;
-    outcome.absorb(remarked(remarks));
-    if let Some(page) = &options.html {
-        write_evaluation(page, &evaluation)?;
+    outcome.absorb(warned(warnings));
+    if let Some(page) = page {
+        page.write_text(&malcast_report::evaluation_page(&evaluation)?)?;
     }
     Ok(outcome.map(|()| evaluation))
 }
@@ -149,7 +152,7 @@ fn read_test_set(
     source.labels = options.test_labels.clone().or(source.labels);
     source.benign.clear();
     source.reading.files_from = None;
-    let mut read = read_corpus(&[path.to_owned()], &source, recipe, context)?;
+    let mut read = read_corpus_like(corpus.table(), &[path.to_owned()], &source, recipe, context)?;
     match (corpus.table(), read.value.table()) {
         (Some(_), None) | (None, Some(_)) => {
             return Err(Error::Input(format!(
@@ -165,8 +168,8 @@ fn read_test_set(
                 .map(|column| key(&column.name))
                 .collect();
             let is_lacking = |name: &&String| !present.contains(&key(name));
-            let mut remarks = malcast_families::Remarks::default();
-            remarks.count(
+            let mut warnings = malcast_families::Warnings::default();
+            warnings.count(
                 "columns that it lacks, taken as missing",
                 trained
                     .columns
@@ -174,7 +177,7 @@ fn read_test_set(
                     .map(|column| &column.name)
                     .filter(is_lacking),
             );
-            read.absorb(remarked(remarks));
+            read.absorb(warned(warnings));
         }
         _ => {}
     }
@@ -299,8 +302,8 @@ impl EvaluateOptions {
     }
 
     fn table_set(&self) -> Result<FeatureSet> {
-        if !self.compare.is_empty() || !self.features.features.is_empty() {
-            return Err(Error::Usage("--features and --compare choose among the features of files; a table's columns are used as they are".to_owned()));
+        if !self.compare.is_empty() {
+            return Err(Error::Usage("--compare chooses among the features of files; a table's columns are used as they are".to_owned()));
         }
         Ok(FeatureSet {
             name: View::Table.name().to_owned(),

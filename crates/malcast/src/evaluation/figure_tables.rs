@@ -10,7 +10,7 @@ const MOST_COLUMNS: usize = 16;
 /// People are shown so many confusions and suspects.
 const MOST_ROWS: usize = 20;
 
-const COLUMNS: [&str; 19] = [
+const COLUMNS: [&str; 20] = [
     "learner",
     "features",
     "accuracy",
@@ -30,6 +30,7 @@ const COLUMNS: [&str; 19] = [
     "unseen_auroc",
     "unseen_caught",
     "unseen_known_refused",
+    "wrong_names",
 ];
 
 impl Tabular for Evaluation {
@@ -56,6 +57,7 @@ impl Tabular for Evaluation {
                 unseen.map(|unseen| unseen.auroc),
                 unseen.map(|unseen| unseen.caught),
                 unseen.map(|unseen| unseen.refused),
+                score.wrong_names,
             ]
         };
         Table::new(COLUMNS, self.results.iter().map(cells))
@@ -67,7 +69,9 @@ impl Tabular for Evaluation {
             overview(&self.results, &self.split),
             families(best),
             confusion(best),
+            risk_coverage(best),
         ];
+        tables.extend((self.split.cutoff.is_some()).then(|| months(best)));
         tables.extend(best.unseen.iter().flat_map(|unseen| {
             [
                 unseen_overview(&self.results),
@@ -94,6 +98,7 @@ fn overview(results: &[Score], split: &SplitSummary) -> Table {
         "AUC",
         "log loss",
         "unknown",
+        "wrong names",
     ];
     let cells = |score: &Score| {
         let (low, high) = score.accuracy_interval;
@@ -113,6 +118,7 @@ fn overview(results: &[Score], split: &SplitSummary) -> Table {
             score.auc.map(figure),
             figure(score.log_loss),
             score.refused.map(|share| Cell::percent(share, 1)),
+            score.wrong_names.map(|share| Cell::percent(share, 1)),
         ]
     };
     let table = without_empty_columns(Table::new(columns, results.iter().map(cells)));
@@ -150,14 +156,15 @@ fn split_notes(split: &SplitSummary) -> Vec<String> {
     let lead = if split.method == SplitMethod::Folds {
         "Kept together"
     } else {
-        "Tied to another sample"
+        "Grouped with another sample"
     };
     let mut notes = vec![format!(
-        "{lead}: {identical} identical, {near_copies} near-copies, {grouped} by group; {independent} independent sets remain."
+        "{lead}: {identical} identical, {near_copies} near-duplicates, {grouped} by group; {independent} independent sets remain."
     )];
     notes.extend(
-        (*repeats > 0)
-            .then(|| format!("Repeats, the test samples tied to a training sample: {repeats}.")),
+        (*repeats > 0).then(|| {
+            format!("Repeats, the test samples grouped with a training sample: {repeats}.")
+        }),
     );
     notes.extend((*of_new_families > 0).then(|| {
         format!(
@@ -218,6 +225,35 @@ fn confusion(score: &Score) -> Table {
         .into_iter()
         .chain(('a'..).take(score.families.len()).map(String::from));
     Table::new(columns, rows).titled("Confusion: a row for each family, a column for each guess")
+}
+
+fn risk_coverage(score: &Score) -> Table {
+    const ROWS: usize = 5;
+    let steps = score
+        .risk_coverage
+        .rchunks(score.risk_coverage.len().div_ceil(ROWS).max(1));
+    let points = steps.rev().filter_map(<[_]>::last);
+    let rows = points.map(|&(named, wrong)| row![Cell::percent(named, 0), Cell::percent(wrong, 1)]);
+    Table::new(["named", "wrong names"], rows)
+        .titled("Risk and coverage, if the clearest guesses are named")
+}
+
+fn months(score: &Score) -> Table {
+    let rows = score.months.iter().map(|it| {
+        let [accuracy, named] = [it.accuracy, it.named].map(|share| Cell::percent(share, 1));
+        row![
+            &it.month,
+            it.samples,
+            accuracy,
+            named,
+            it.wrong_names.map(|share| Cell::percent(share, 1))
+        ]
+    });
+    Table::new(
+        ["month", "tested", "accuracy", "named", "wrong names"],
+        rows,
+    )
+    .titled("Month by month, with new families")
 }
 
 fn unseen_overview(results: &[Score]) -> Table {

@@ -1,38 +1,41 @@
 //! `classify`: a verdict on each sample.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use malcast_families::cluster::cluster_samples;
-use malcast_families::tables::FeatureTable;
-use malcast_families::{BENIGN, Judging, Model, UNKNOWN, Verdict, View};
+use malcast_families::tables::{FeatureTable, read_features};
+use malcast_families::{BENIGN, Judging, Model, UNKNOWN, Verdict};
+use malcast_names::family_key;
 use malcast_samples::Handle;
 
-use super::judging::{judge_file, judge_rows, judge_samples};
 use super::reading::nothing_read;
-use super::{ReadingOptions, Verdicts, find_samples};
-use crate::pages::write_triage;
+use super::{ReadingOptions, Verdicts, find_samples, warned, warned_table};
 use crate::sightings::{RecordOptions, RecordedVerdict, record};
-use crate::{Context, Error, Outcome, Result, check_page_output};
+use crate::{Context, Error, Outcome, Output, OutputKind, Result};
 
 /// How many features an explanation lists.
 const EVIDENCE: usize = 10;
 /// For `--only`: any family, but neither unknown nor benign.
 const KNOWN: &str = "known";
+/// For `--only`: the inputs that have no verdict.
+const UNREADABLE: &str = "unreadable";
 
 /// The options of [`classify`].
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ClassifyOptions {
-    /// Also list the features that decided, with their offsets
+    /// List more evidence, with its offsets, and for rejected guesses too
     #[cfg_attr(feature = "cli", arg(long))]
     pub explain: bool,
-    /// Show only these verdicts: unknown, benign, known or a family's name, with commas between
+    /// Show only these verdicts: unknown, benign, known, unreadable or a family's name, with commas between
     #[cfg_attr(feature = "cli", arg(long, value_name = "LIST", value_delimiter = ','))]
     pub only: Vec<String>,
-    /// The share of known families' samples to call unknown, such as 0.05; more catches more
-    /// strangers, and 0 always names a family [default: the model's own: 0.02 with ample
-    /// training samples, up to 0.22 with few]
+    /// The share of names that has to be right, from 0.5 to 0.999; a higher value names fewer
+    /// samples [default: 0.9]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
+    pub precision: Option<f64>,
+    /// Go by novelty alone, and call this share of known families' samples unknown, such as 0.05;
+    /// 0 always names a family
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub refuse: Option<f64>,
     /// Also give the probability of every family
@@ -41,6 +44,9 @@ pub struct ClassifyOptions {
     /// Also write a triage page, with the evidence and with the unknown samples in clusters
     #[cfg_attr(feature = "cli", arg(long, value_name = "PAGE"))]
     pub html: Option<PathBuf>,
+    /// Replace the output even if it is not an earlier one of malcast's
+    #[cfg_attr(feature = "cli", arg(long, requires = "html"))]
+    pub force: bool,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub reading: ReadingOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -48,15 +54,32 @@ pub struct ClassifyOptions {
 }
 
 impl ClassifyOptions {
-    /// Checks the options, before any sample is read.
-    fn judging(&self, model: &Model) -> Result<Judging> {
+    /// Checks the options and claims the page, before any sample is read.
+    fn prepare(
+        &self,
+        model: &Model,
+        inputs: &[PathBuf],
+        context: &Context,
+    ) -> Result<(Judging, Context)> {
         self.filter(model).map(drop)?;
         if let Some(share) = self.refuse.filter(|share| !(0.0..1.0).contains(share)) {
             return Err(Error::Usage(format!(
                 "--refuse is {share}, but it is a share from 0 to below 1, such as 0.05"
             )));
         }
-        Ok(Judging {
+        match self.precision {
+            Some(share) if !(0.5..=0.999).contains(&share) => {
+                return Err(Error::Usage(format!(
+                    "--precision is {share}, but it is a share from 0.5 to 0.999, such as 0.95"
+                )));
+            }
+            Some(_) if self.refuse.is_some() || !model.abstains() => {
+                return Err(Error::Usage("--precision does nothing beside --refuse, or with a learner of the study; leave it out".into()));
+            }
+            _ => {}
+        }
+        let judging = Judging {
+            precision: self.precision,
             refusal: self.refuse,
             evidence: if self.explain || self.html.is_some() {
                 EVIDENCE
@@ -65,41 +88,47 @@ impl ClassifyOptions {
             },
             probabilities: self.probabilities,
             all_hashes: self.store.record,
-        })
+        };
+        let output = self.page(inputs)?;
+        Ok((
+            judging,
+            Context {
+                output,
+                ..context.clone()
+            },
+        ))
     }
 
-    /// Fails if the page could not be written, or would replace an input, a model or a store.
-    pub fn check_page(&self, samples: &[PathBuf]) -> Result<()> {
-        let inputs = samples
-            .iter()
+    /// The page to write, if any. It may replace none of these inputs, nor those of the options.
+    pub fn page<'a>(
+        &'a self,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Option<Output>> {
+        let inputs = inputs
+            .into_iter()
             .chain(&self.reading.files_from)
             .chain(&self.store.db);
-        self.html
-            .as_ref()
-            .map_or(Ok(()), |page| check_page_output(page, inputs))
+        let claim = |page: &Path| Output::claim(page, OutputKind::Page, self.force, inputs);
+        self.html.as_deref().map(claim).transpose()
     }
 
     /// Tells which verdicts are shown.
     fn filter(&self, model: &Model) -> Result<impl Fn(&Verdict) -> bool> {
-        let only: Vec<String> = self
-            .only
-            .iter()
-            .map(|name| name.trim().to_lowercase())
-            .collect();
+        let only: Vec<String> = self.only.iter().map(|name| family_key(name)).collect();
         let exists = |name: &&String| {
-            [UNKNOWN, BENIGN, KNOWN].contains(&name.as_str())
+            [UNKNOWN, BENIGN, KNOWN, UNREADABLE].contains(&name.as_str())
                 || model
                     .families()
                     .iter()
-                    .any(|family| family.to_lowercase() == **name)
+                    .any(|family| family_key(family) == **name)
         };
         if let Some(name) = only.iter().find(|name| !exists(name)) {
             return Err(Error::Usage(format!(
-                "--only {name}: the model has no such family; `malcast inspect` lists them, and unknown, benign and known work too"
+                "--only {name}: the model has no such family; `malcast inspect` lists them, and unknown, benign, known and unreadable work too"
             )));
         }
         Ok(move |verdict: &Verdict| {
-            let family = verdict.family.to_lowercase();
+            let family = family_key(&verdict.family);
             only.is_empty()
                 || only.iter().any(|name| {
                     *name == family
@@ -117,38 +146,108 @@ pub fn classify(
     options: &ClassifyOptions,
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
-    let judging = options.judging(model)?;
-    let mut outcome = Outcome::new(());
-    let (mut handles, mut verdicts) = (Vec::new(), Vec::new());
-    options.check_page(paths)?;
-    if model.vectorizer().views() == [View::Table] {
-        for path in options.reading.paths(paths)? {
-            match judge_file(model, &path, &judging, context) {
-                Ok(rows) => verdicts.extend(outcome.absorb(rows)),
-                Err(problem) => outcome.unreadable.push(problem.to_string()),
-            }
-        }
-        context.progress.check()?;
-    } else {
-        handles = outcome.absorb(find_samples(paths, &options.reading, context)?);
-        verdicts = outcome.absorb(judge_samples(model, &handles, &judging, context)?);
+    if !model.vectorizer().reads_tables() {
+        let find = |context: &Context| find_samples(paths, &options.reading, context);
+        return classify_found(model, paths, find, options, context);
     }
-    deliver(
+    let (judging, context) = options.prepare(model, paths, context)?;
+    let columns = options.reading.columns.options(Some(model.vectorizer()));
+    let judge = |path: &Path| {
+        if path.is_dir() {
+            return Err(Error::Input(format!(
+                "{}: this is a folder, but the model was trained on a table; name a table with the same columns",
+                path.display()
+            )));
+        }
+        let mut outcome = warned_table(FeatureTable {
+            choice: None,
+            ..read_features(path, &columns)?
+        });
+        let (verdicts, warnings) =
+            model.classify_rows(&outcome.value, &judging, &context.progress)?;
+        outcome.absorb(warned(warnings));
+        Ok(outcome.map(|_| verdicts))
+    };
+    let mut outcome = Outcome::new(Vec::new());
+    for path in options.reading.paths(paths, &context)? {
+        match judge(&path) {
+            Ok(rows) => {
+                let rows = outcome.absorb(rows);
+                outcome.value.extend(rows);
+            }
+            Err(problem) => outcome
+                .unreadable
+                .push(problem.of_input(&malcast_source::name_of(&path))),
+        }
+    }
+    context.progress.check()?;
+    deliver(model, outcome, &[], options, &context)
+}
+
+/// As [`classify`], for the samples that `find` gives, such as bytes in memory. `inputs` are the
+/// paths that it reads.
+pub fn classify_found(
+    model: &Model,
+    inputs: &[PathBuf],
+    find: impl FnOnce(&Context) -> Result<Outcome<Vec<Handle>>>,
+    options: &ClassifyOptions,
+    context: &Context,
+) -> Result<Outcome<Verdicts>> {
+    let (judging, context) = options.prepare(model, inputs, context)?;
+    let mut outcome = find(&context)?;
+    let (workers, progress) = (context.workers(), &context.progress);
+    let (verdicts, warnings) =
+        model.classify_files(&outcome.value, &judging, &*workers, progress)?;
+    outcome.absorb(warned(warnings));
+    let unknown = verdicts
+        .iter()
+        .filter(|(_, verdict)| verdict.family == UNKNOWN);
+    let unknown = Vec::from_iter(unknown.map(|(&index, _)| outcome.value[index].clone()));
+    let outcome = outcome.map(|_| verdicts.into_values().collect());
+    deliver(model, outcome, &unknown, options, &context)
+}
+
+/// As [`classify`], for samples that are found already.
+pub fn classify_samples(
+    model: &Model,
+    samples: &[Handle],
+    options: &ClassifyOptions,
+    context: &Context,
+) -> Result<Outcome<Verdicts>> {
+    let inputs = Vec::from_iter(samples.iter().flat_map(Handle::paths).map(Path::to_owned));
+    classify_found(
         model,
-        outcome.map(|()| verdicts),
-        &handles,
+        &inputs,
+        |_| Ok(Outcome::new(samples.to_vec())),
         options,
         context,
     )
 }
 
-/// The last step of [`classify`]: records all verdicts if asked to, keeps those to be shown, and
-/// draws their page, for which the unknown ones among `samples` are read again. It fails if no
-/// sample at all could be read.
-pub fn deliver(
+/// As [`classify`], for the rows of a table in memory.
+pub fn classify_table(
+    model: &Model,
+    table: &FeatureTable,
+    options: &ClassifyOptions,
+    context: &Context,
+) -> Result<Outcome<Verdicts>> {
+    let (judging, context) = options.prepare(model, &[], context)?;
+    let (verdicts, warnings) = model.classify_rows(table, &judging, &context.progress)?;
+    deliver(
+        model,
+        warned(warnings).map(|()| verdicts),
+        &[],
+        options,
+        &context,
+    )
+}
+
+/// Keeps the verdicts to be shown, writes their page, for which the `unknown` samples are read
+/// again, and records all verdicts. It fails if no sample at all could be read.
+fn deliver(
     model: &Model,
     mut judged: Outcome<Vec<Verdict>>,
-    samples: &[Handle],
+    unknown: &[Handle],
     options: &ClassifyOptions,
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
@@ -168,48 +267,34 @@ pub fn deliver(
         .map(recorded)
         .collect();
     verdicts.retain(options.filter(model)?);
-    if let Some(page) = &options.html {
-        let unknown = verdicts.iter().filter(|verdict| verdict.family == UNKNOWN);
-        let unknown: HashSet<&str> = unknown.map(|verdict| verdict.sample.as_str()).collect();
-        let unknown: Vec<Handle> = samples
-            .iter()
-            .filter(|sample| unknown.contains(sample.name()))
-            .cloned()
-            .collect();
-        let clusters = (!unknown.is_empty()).then(|| cluster_samples(&unknown, &context.progress));
-        write_triage(page, &verdicts, &clusters.transpose()?.unwrap_or_default())?;
+    if let Some(page) = &context.output {
+        let shows_unknown = verdicts.iter().any(|verdict| verdict.family == UNKNOWN);
+        let clusters = (shows_unknown && !unknown.is_empty())
+            .then(|| cluster_samples(unknown, &context.progress));
+        let clusters = clusters.transpose()?.unwrap_or_default();
+        page.write_text(&malcast_report::triage_page(
+            &verdicts,
+            &clusters,
+            &judged.unreadable,
+        )?)?;
     }
     // Last, so that a command which fails has changed nothing in the store.
     judged.absorb(record(&to_record, &options.store, context)?);
-    if !options.explain {
-        verdicts
-            .iter_mut()
-            .for_each(|verdict| verdict.evidence.clear());
+    for verdict in verdicts.iter_mut().filter(|_| !options.explain) {
+        verdict.evidence.truncate(if verdict.reason.is_none() {
+            Judging::BRIEF_EVIDENCE
+        } else {
+            0
+        });
     }
-    Ok(judged.map(|_| Verdicts::new(verdicts, model, options)))
-}
-
-/// Judges samples that are found already, such as bytes in memory. It gives every verdict and
-/// writes nothing: [`deliver`] does the rest.
-pub fn classify_samples(
-    model: &Model,
-    samples: &[Handle],
-    options: &ClassifyOptions,
-    context: &Context,
-) -> Result<Outcome<Verdicts>> {
-    let judging = options.judging(model)?;
-    let judged = judge_samples(model, samples, &judging, context)?;
-    Ok(judged.map(|verdicts| Verdicts::new(verdicts, model, options)))
-}
-
-/// As [`classify_samples`], for the rows of a table in memory.
-pub fn classify_table(
-    model: &Model,
-    table: &FeatureTable,
-    options: &ClassifyOptions,
-    context: &Context,
-) -> Result<Outcome<Verdicts>> {
-    let judging = options.judging(model)?;
-    let judged = judge_rows(model, table, &judging, context)?;
-    Ok(judged.map(|verdicts| Verdicts::new(verdicts, model, options)))
+    let mut shown = Verdicts::new(verdicts, model, options);
+    if options.only.is_empty()
+        || options
+            .only
+            .iter()
+            .any(|name| name.trim().eq_ignore_ascii_case(UNREADABLE))
+    {
+        shown.unreadable.clone_from(&judged.unreadable);
+    }
+    Ok(judged.map(|_| shown))
 }

@@ -1,19 +1,16 @@
 //! From a command's SAMPLES to a labelled corpus.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use jiff::tz::TimeZone;
-use malcast_families::tables::{
-    Dates, FeatureFormat, FeatureTable, Label, read_features, read_labels,
-};
-use malcast_families::{
-    BENIGN, Corpus, LabelIndex, Labelled, Recipe, Remarks, Threads, Workers, family_folder,
-};
-use malcast_samples::Handle;
+use malcast_families::tables::{Dates, FeatureFormat, FeatureTable, Label, LabelsError};
+use malcast_families::tables::{TableOptions, holds_label_records, read_features, read_labels};
+use malcast_families::{BENIGN, Corpus, LabelIndex, Labelled, Recipe};
+use malcast_families::{Warnings, family_folders};
+use malcast_feeds::Aliases;
 
-use super::ReadingOptions;
 use super::reading::nothing_read;
+use super::{ReadingOptions, warned_table};
 use crate::sightings::{FeedLabel, NamingOptions, feed_labels};
 use crate::{Context, DateOrder, Error, Outcome, Result};
 
@@ -25,7 +22,7 @@ pub struct CorpusOptions {
     /// reports [default: a folder for each family]
     #[cfg_attr(feature = "cli", arg(long, value_name = "TABLE"))]
     pub labels: Option<PathBuf>,
-    /// Known-good files, whose like get the verdict `benign`; may be repeated
+    /// Clean files. Similar samples are classified as `benign`; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub benign: Vec<PathBuf>,
     /// How to read dates such as 03/04/2025: day-first or month-first
@@ -43,6 +40,37 @@ impl CorpusOptions {
         let files = self.labels.iter().chain(&self.reading.files_from);
         files.chain(&self.benign).chain(&self.naming.aliases)
     }
+
+    fn table_options(&self) -> TableOptions {
+        TableOptions {
+            dates: Dates::Read(self.date_order),
+            ..self.reading.columns.options(None)
+        }
+    }
+
+    /// Fails if there are options for a table, since none is read.
+    fn refuse_table_options(&self) -> Result<()> {
+        if self.date_order.is_some() {
+            return Err(Error::Usage(
+                "--date-order is for a table of labels or features, and this run reads none"
+                    .to_owned(),
+            ));
+        }
+        self.reading.columns.refuse()
+    }
+
+    /// Applies `--aliases` to labels that no feed gave.
+    fn rename<'a>(&self, families: impl Iterator<Item = &'a mut Option<String>>) -> Result<()> {
+        if self.naming.engine.is_some() {
+            return Err(Error::Usage(
+                "--engine is for VirusTotal reports given to --labels, and this run reads none"
+                    .to_owned(),
+            ));
+        }
+        let aliases = Aliases::read(&self.naming.aliases)?;
+        families.flatten().for_each(|family| aliases.apply(family));
+        Ok(())
+    }
 }
 
 /// Reads family folders, samples with labels, or a table of features, as far as the recipe needs.
@@ -53,46 +81,53 @@ pub fn read_corpus(
     recipe: &Recipe,
     context: &Context,
 ) -> Result<Outcome<Corpus>> {
-    read_corpus_on(
-        Arc::new(Threads::default()),
-        samples,
-        options,
-        recipe,
-        context,
-    )
+    read_corpus_like(None, samples, options, recipe, context)
 }
 
-/// As [`read_corpus`], with other workers than this machine's threads.
-pub fn read_corpus_on(
-    workers: Arc<dyn Workers>,
+/// As [`read_corpus`]. A table keeps the columns of `training` as features.
+pub(crate) fn read_corpus_like(
+    training: Option<&FeatureTable>,
     samples: &[PathBuf],
     options: &CorpusOptions,
     recipe: &Recipe,
     context: &Context,
 ) -> Result<Outcome<Corpus>> {
     let mut outcome = Outcome::new(());
+    let features = training.into_iter().flat_map(|table| &table.columns);
+    let features = features.map(|column| column.name.clone()).collect();
     let labels = outcome.absorb(label_index(options, context)?);
     let mut unlabelled = Vec::new();
-    let (corpus, remarks) =
-        match outcome.absorb(find_labelled(samples, options, labels.as_ref(), context)?) {
-            Found::Table(table) => Corpus::of_table(table, labels.as_ref()),
-            Found::Files(mut files) => {
-                let is_named = |file: &Labelled| {
-                    file.label.is_some()
-                        || labels
-                            .as_ref()
-                            .is_some_and(|labels| labels.may_know(&file.handle))
-                };
-                unlabelled.extend(
-                    files
-                        .extract_if(.., |file| !is_named(file))
-                        .map(|file| file.handle.name().to_owned()),
-                );
-                let views = recipe.views(files.iter().map(|file| &file.handle));
-                Corpus::read(files, labels.as_ref(), &views, workers, &context.progress)?
-            }
-        };
-    outcome.absorb(remarked(remarks));
+    let (corpus, warnings) = match outcome.absorb(find_labelled(
+        samples,
+        options,
+        labels.as_ref(),
+        features,
+        context,
+    )?) {
+        Found::Table(table) => Corpus::of_table(table, labels.as_ref()),
+        Found::Files(mut files) => {
+            let is_named = |file: &Labelled| {
+                file.label.is_some()
+                    || labels
+                        .as_ref()
+                        .is_some_and(|labels| labels.may_know(&file.handle))
+            };
+            unlabelled.extend(
+                files
+                    .extract_if(.., |file| !is_named(file))
+                    .map(|file| file.handle.name().to_owned()),
+            );
+            let views = recipe.views(files.iter().map(|file| &file.handle));
+            Corpus::read(
+                files,
+                labels.as_ref(),
+                &views,
+                context.workers(),
+                &context.progress,
+            )?
+        }
+    };
+    outcome.absorb(warned(warnings));
     unlabelled.extend(
         corpus
             .members()
@@ -112,9 +147,36 @@ pub fn read_corpus_on(
             corpus.table().is_some(),
         ));
     }
-    let mut remarks = Remarks::default();
-    remarks.count("samples left out for want of a family", unlabelled);
-    outcome.absorb(remarked(remarks));
+    let mut warnings = Warnings::default();
+    warnings.count("unlabelled samples, which are skipped", unlabelled);
+    outcome.absorb(warned(warnings));
+    Ok(outcome.map(|()| corpus))
+}
+
+/// The files that [`read_corpus`] would read, and the unlabelled ones too, with their families.
+/// They are read only as far as their labels need.
+pub(crate) fn list_corpus(
+    samples: &[PathBuf],
+    options: &CorpusOptions,
+    context: &Context,
+) -> Result<Outcome<Corpus>> {
+    let mut outcome = Outcome::new(());
+    let labels = outcome.absorb(label_index(options, context)?);
+    let found = find_labelled(samples, options, labels.as_ref(), Vec::new(), context)?;
+    let (corpus, warnings) = match outcome.absorb(found) {
+        Found::Files(files) => {
+            Corpus::list(files, labels.as_ref(), context.workers(), &context.progress)?
+        }
+        Found::Table(FeatureTable { name, .. }) => {
+            let cause = "this is a table of features, and the samples' own files are needed";
+            return Err(Error::Input(format!("{name}: {cause}")));
+        }
+    };
+    outcome.absorb(warned(warnings));
+    if labels.is_some() && corpus.families().is_empty() {
+        let example = corpus.members().first().map(|sample| sample.name.clone());
+        return Err(no_family(&outcome, example.as_slice(), options, false));
+    }
     Ok(outcome.map(|()| corpus))
 }
 
@@ -124,14 +186,16 @@ pub(super) enum Found {
     Files(Vec<Labelled>),
 }
 
-/// Every sample, with the family of its folder unless there are labels.
+/// Every sample, with the family of its folder unless there are labels. In a table, the columns
+/// named in `features` are features whatever they look like.
 pub(super) fn find_labelled(
     samples: &[PathBuf],
     options: &CorpusOptions,
     labels: Option<&LabelIndex>,
+    features: Vec<String>,
     context: &Context,
 ) -> Result<Outcome<Found>> {
-    let paths = options.reading.paths(samples)?;
+    let paths = options.reading.paths(samples, context)?;
     if let [path] = &paths[..]
         && (path == Path::new("-") && labels.is_none()
             || !path.is_dir() && FeatureFormat::of(path).is_some())
@@ -139,18 +203,31 @@ pub(super) fn find_labelled(
     {
         if !options.benign.is_empty() {
             return Err(Error::Usage(
-                "--benign takes files; in a table, give known-good rows the family `benign`"
-                    .to_owned(),
+                "--benign takes files; in a table, give clean rows the family `benign`".to_owned(),
             ));
         }
-        let table = read_features(path, Dates::Read(options.date_order))?;
+        let reading = TableOptions {
+            may_lack_columns: labels.is_some(),
+            features: features.into_iter().collect(),
+            ..options.table_options()
+        };
+        let mut table = read_features(path, &reading)?;
+        match labels {
+            Some(labels) => {
+                table.families = table.ids.iter().map(|id| labels.family_of(id)).collect()
+            }
+            None => options.rename(table.families.iter_mut())?,
+        }
+        if labels.is_some() && reading.features.is_empty() {
+            table.remove_leaks(&table.families.clone());
+        }
         if table.columns.is_empty() {
             return Err(Error::Input(format!(
                 "{}: it has no column of numbers to learn from; if it is a table of labels, name the samples and give it to --labels",
                 table.name
             )));
         }
-        return Ok(remarked_table(table).map(Found::Table));
+        return Ok(warned_table(table).map(Found::Table));
     }
 
     let mut outcome = Outcome::new(());
@@ -172,13 +249,22 @@ pub(super) fn find_labelled(
         .flat_map(|path| spellings(path))
         .collect();
     let is_apart = |path: PathBuf| apart.iter().any(|other| path.starts_with(other));
-    handles.retain(|handle| apart.is_empty() || !spellings(Path::new(handle.name())).any(is_apart));
+    handles.retain(|handle| {
+        apart.is_empty() || !spellings(&malcast_source::path_of(handle.name())).any(is_apart)
+    });
 
-    let folder = family_folder(&paths, &handles);
-    let family = |handle: &Handle| labels.is_none().then(|| folder(handle)).flatten();
-    let files = handles
-        .iter()
-        .map(|handle| Labelled::new(handle.clone(), family(handle).as_deref()));
+    let mut families = vec![None; handles.len()];
+    if labels.is_none() {
+        options.refuse_table_options()?;
+        let passed;
+        (families, passed) = family_folders(&paths, &handles);
+        let mut warnings = Warnings::default();
+        warnings.count("folders that were not taken for families", passed);
+        outcome.absorb(warned(warnings));
+        options.rename(families.iter_mut())?;
+    }
+    let files = handles.into_iter().zip(families);
+    let files = files.map(|(handle, family)| Labelled::new(handle, family.as_deref()));
     let files = files.chain(
         benign
             .into_iter()
@@ -192,19 +278,6 @@ fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     [std::path::absolute(path), path.canonicalize()]
         .into_iter()
         .flatten()
-}
-
-/// A table of features, with a warning about the columns that are none.
-pub(crate) fn remarked_table(table: FeatureTable) -> Outcome<FeatureTable> {
-    let mut remarks = Remarks::default();
-    remarks.count(
-        &format!(
-            "{}: columns of text or labels, which are no features",
-            table.name
-        ),
-        &table.ignored,
-    );
-    remarked(remarks).map(|()| table)
 }
 
 /// The rows of `--labels`, if it is given.
@@ -223,22 +296,41 @@ pub(super) fn label_index(
             .and_then(|day| TimeZone::UTC.to_timestamp(day.into()).ok()),
         group: None,
     };
-    let labels = match feed_labels(path, &options.naming, context)? {
-        Some(feed) => feed.map(|labels| labels.into_iter().map(label).collect()),
-        None => Outcome::new(read_labels(path, options.date_order)?),
+    let reading = options.table_options();
+    let feed =
+        (!holds_label_records(path, &reading)).then(|| feed_labels(path, &options.naming, context));
+    let labels = if let Some(feed) = feed.transpose()?.flatten() {
+        options.refuse_table_options()?;
+        feed.map(|labels| labels.into_iter().map(label).collect())
+    } else {
+        let (mut labels, choice) = read_labels(path, &reading).map_err(|error| match error {
+            LabelsError::NoColumn(cause) => {
+                Error::Input(format!("{cause}; or give --label-column and --id-column"))
+            }
+            LabelsError::Table(cause) => cause.into(),
+        })?;
+        options.rename(labels.iter_mut().map(|label| &mut label.family))?;
+        let mut outcome = Outcome::new(labels);
+        outcome
+            .warnings
+            .extend(choice.map(|choice| format!("{}: {choice}", path.display())));
+        outcome
     };
     Ok(labels.map(|labels| Some(LabelIndex::new(labels))))
 }
 
-pub(crate) fn remarked(remarks: Remarks) -> Outcome<()> {
+pub(crate) fn warned(mut warnings: Warnings) -> Outcome<()> {
+    for sample in &mut warnings.unreadable {
+        sample.message += crate::error::flag_for(sample.fault);
+    }
     Outcome {
         value: (),
-        warnings: remarks.warnings,
-        unreadable: remarks.unreadable,
+        warnings: warnings.warnings,
+        unreadable: warnings.unreadable,
     }
 }
 
-pub(super) fn no_family(
+fn no_family(
     outcome: &Outcome<()>,
     unlabelled: &[String],
     options: &CorpusOptions,
@@ -253,7 +345,7 @@ pub(super) fn no_family(
             labels.display()
         ),
         None if is_table => {
-            "no row has a family; add a column `family`, or name a table of labels with --labels"
+            "no row has a family; name their column with --label-column, or a table of labels with --labels"
                 .to_owned()
         }
         None => format!(

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use malcast_families::tables::{FeatureFormat, FeatureRow, Layout};
-use malcast_families::{Corpus, Member, Remarks, Threads, Vectorizer, Workers};
+use malcast_families::tables::{FeatureFormat, FeatureRow, Layout, are_chosen_columns};
+use malcast_families::{Corpus, CorpusSample, Vectorizer, Warnings};
 use serde::Serialize;
 
-use super::corpus::{Found, find_labelled, label_index, remarked};
+use super::corpus::{Found, find_labelled, label_index, warned};
 use super::reading::nothing_read;
-use super::{CorpusOptions, FeatureOptions, load_model, read_corpus_on};
-use crate::{Context, Error, Outcome, Result, Table, Tabular, check_output, row, write_whole};
+use super::{CorpusOptions, FeatureOptions, load_model, read_corpus};
+use crate::{Context, Error, Outcome, Output, OutputKind, Result, Table, Tabular, row};
 
 /// Rows are computed and written so many at a time.
 const ROWS_AT_ONCE: usize = 4096;
@@ -27,6 +26,9 @@ pub struct ExportOptions {
     pub corpus: CorpusOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub features: FeatureOptions,
+    /// Replace the output even if it is not an earlier one of malcast's
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
 }
 
 /// What [`features`] wrote.
@@ -35,7 +37,7 @@ pub struct Export {
     pub file: String,
     pub samples: usize,
     pub columns: usize,
-    /// In LIBSVM, a family is its place in this list, from 1; 0 is no family.
+    /// In LIBSVM, a family is its position in this list, from 1; 0 is no family.
     pub families: Vec<String>,
 }
 
@@ -46,32 +48,27 @@ pub fn features(
     options: &ExportOptions,
     context: &Context,
 ) -> Result<Outcome<Export>> {
-    features_on(
-        Arc::new(Threads::default()),
-        samples,
-        output,
-        options,
-        context,
-    )
-}
-
-/// As [`features`], with other workers than this machine's threads.
-pub fn features_on(
-    workers: Arc<dyn Workers>,
-    samples: &[PathBuf],
-    output: &Path,
-    options: &ExportOptions,
-    context: &Context,
-) -> Result<Outcome<Export>> {
     let format = format_of(output)?;
-    check_output(output, samples.iter().chain(options.corpus.inputs()))?;
+    let claim = |columns: Option<&[_]>| {
+        let inputs = samples
+            .iter()
+            .chain(options.corpus.inputs())
+            .chain(&options.model);
+        Output::claim(
+            output,
+            OutputKind::Features(format, columns),
+            options.force,
+            inputs,
+        )
+    };
+    let context = &claim(None)?.context(context);
     let mut outcome = Outcome::new(());
     let (corpus, vectorizer) = outcome.absorb(match &options.model {
-        Some(model) => with_model(workers, samples, model, options, context)?,
-        None => with_selection(workers, samples, options, context)?,
+        Some(model) => with_model(samples, model, options, context)?,
+        None => with_selection(samples, options, context)?,
     });
     let views = vectorizer.views();
-    let is_written = |member: &Member| {
+    let is_written = |member: &CorpusSample| {
         (options.model.is_some() || member.family.is_some())
             && (member.views().next().is_none() || views.iter().any(|&view| member.has(view)))
     };
@@ -85,30 +82,44 @@ pub fn features_on(
 
     // Other tools take training and test files only if they list the same families.
     let known: BTreeSet<&String> = vectorizer.families().iter().collect();
-    let family_of = |member: &Member| {
+    let family_of = |member: &CorpusSample| {
         member
             .family
-            .map(|family| &corpus.families()[family as usize])
+            .map(|family| &corpus.families()[family.index()])
             .filter(|family| known.contains(family))
     };
-    let mut remarks = Remarks::default();
-    remarks.count(
+    let mut warnings = Warnings::default();
+    warnings.count(
         "families that the columns were not chosen on, written as no family",
         corpus
             .families()
             .iter()
             .filter(|family| !known.contains(family)),
     );
-    outcome.absorb(remarked(remarks));
+    let labelled = corpus
+        .members()
+        .iter()
+        .filter(|sample| sample.family.is_some());
+    warnings.count(
+        "samples left out because they share no view with another family",
+        labelled
+            .filter(|sample| !is_written(sample))
+            .map(|sample| &sample.name),
+    );
+    outcome.absorb(warned(warnings));
 
-    if options.model.is_none() && corpus.table().is_none() {
-        let risk = "the columns were chosen with these samples' families, so cross-validating on this file overstates accuracy; use `evaluate`, or `features --model` for samples that were held out";
+    let is_chosen = are_chosen_columns(headings.iter().map(|heading| &*heading.name))
+        || corpus
+            .table()
+            .is_some_and(|table| table.has_chosen_columns());
+    if is_chosen && options.model.is_none() {
+        let risk = "the columns were chosen with these samples' families, so cross-validating on this file in another tool overstates accuracy; test on held-out samples, written by `features --model`";
         outcome.warnings.push(risk.to_owned());
     }
 
     let flatten = vectorizer.flattener();
     let mut failure = None;
-    let result = write_whole(output, |out| {
+    let result = claim(Some(&headings))?.write(|out| {
         let batches = written.chunks(ROWS_AT_ONCE).map_while(|batch| {
             let measured = vectorizer
                 .measure_members(&corpus, batch, &context.progress)
@@ -131,6 +142,7 @@ pub fn features_on(
             Layout {
                 columns: &headings,
                 families: vectorizer.families(),
+                is_chosen,
             },
             &mut rows,
         )?;
@@ -153,7 +165,7 @@ pub fn features_on(
 fn format_of(output: &Path) -> Result<FeatureFormat> {
     // Tables are also read from workbooks and through compression, but written only as plain text.
     let is_plain = output.extension().is_some_and(|extension| {
-        !["gz", "zst", "xlsx", "tsv"]
+        !["gz", "zst", "bz2", "xz", "xlsx", "tsv"]
             .iter()
             .any(|other| extension.eq_ignore_ascii_case(other))
     });
@@ -167,13 +179,13 @@ fn format_of(output: &Path) -> Result<FeatureFormat> {
 }
 
 fn with_selection(
-    workers: Arc<dyn Workers>,
     samples: &[PathBuf],
     options: &ExportOptions,
     context: &Context,
 ) -> Result<Outcome<(Corpus, Vectorizer)>> {
     let recipe = options.features.recipe()?;
-    let read = read_corpus_on(workers, samples, &options.corpus, &recipe, context)?;
+    let read = read_corpus(samples, &options.corpus, &recipe, context)?;
+    options.features.check(&read.value)?;
     let vectorizer = Vectorizer::select(
         &read.value,
         &read.value.labelled(),
@@ -184,7 +196,6 @@ fn with_selection(
 }
 
 fn with_model(
-    workers: Arc<dyn Workers>,
     samples: &[PathBuf],
     model: &Path,
     options: &ExportOptions,
@@ -199,42 +210,52 @@ fn with_model(
     let vectorizer = load_model(model)?.vectorizer().clone().without_sketches();
     let mut outcome = Outcome::new(());
     let labels = outcome.absorb(label_index(&options.corpus, context)?);
-    let (corpus, mut remarks) = match outcome.absorb(find_labelled(
+    let (corpus, mut warnings) = match outcome.absorb(find_labelled(
         samples,
         &options.corpus,
         labels.as_ref(),
+        Vec::from_iter(
+            vectorizer
+                .headings()
+                .into_iter()
+                .map(|heading| heading.name),
+        ),
         context,
     )?) {
         Found::Table(table) => {
             let missing = vectorizer.measure_table(&table)?.1;
-            let (corpus, mut remarks) = Corpus::of_table(table, labels.as_ref());
-            remarks.count(
+            let (corpus, mut warnings) = Corpus::of_table(table, labels.as_ref());
+            warnings.count(
                 "columns of the model that the table lacks, written as missing",
                 missing,
             );
-            (corpus, remarks)
+            (corpus, warnings)
         }
         Found::Files(mut files) => {
             files.retain(|file| {
                 vectorizer
                     .check(&file.handle)
-                    .map_err(|problem| outcome.unreadable.push(problem.to_string()))
+                    .map_err(|problem| {
+                        outcome
+                            .unreadable
+                            .push(problem.of_sample(file.handle.name()))
+                    })
                     .is_ok()
             });
             Corpus::read(
                 files,
                 labels.as_ref(),
                 &vectorizer.views(),
-                workers,
+                context.workers(),
                 &context.progress,
             )?
         }
     };
-    outcome.unreadable.append(&mut remarks.unreadable);
+    outcome.unreadable.append(&mut warnings.unreadable);
     if corpus.members().is_empty() {
         return Err(nothing_read(&outcome.unreadable, "there is no sample"));
     }
-    outcome.absorb(remarked(remarks));
+    outcome.absorb(warned(warnings));
     Ok(outcome.map(|()| (corpus, vectorizer)))
 }
 

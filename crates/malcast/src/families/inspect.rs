@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use malcast_families::{FamilySummary, Summary, ViewSummary};
+use malcast_families::{Estimate, FamilySummary, Summary, ViewSummary};
 
 use super::load_model;
 use crate::{Cell, Outcome, Result, Table, Tabular, row};
@@ -34,21 +34,30 @@ impl Tabular for Summary {
             families =
                 families.noting("These are the largest; `malcast inspect --format csv` lists all.");
         }
-        let columns = [
-            "view",
-            "samples",
-            "columns",
-            "accuracy",
-            "known refused",
-            "unseen caught",
-            "features",
-        ];
+        let columns = ["view", "samples", "columns", "features"];
         let mut views = Table::new(columns, self.views.iter().map(view));
-        if self.estimated_accuracy.is_some() {
-            views = views.noting("The rates are estimates from training; `malcast evaluate` measures them on unseen samples.");
-        }
+        views
+            .notes
+            .extend(self.estimate.iter().flat_map(expectation));
         vec![families, views]
     }
+}
+
+fn expectation(estimate: &Estimate) -> impl Iterator<Item = String> {
+    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+    let [right, named, wrong] =
+        [estimate.accuracy, estimate.named, estimate.wrong_names].map(percent);
+    let samples = match estimate.is_in_time_order {
+        true => "the newest samples, judged by the older ones",
+        false => "held-out samples",
+    };
+    let known = format!(
+        "Of {samples}, {right} were guessed rightly and {named} named; {wrong} of the names were wrong."
+    );
+    let hidden = estimate.unknown_named.map(percent);
+    [known].into_iter().chain(
+        hidden.map(|it| format!("With their own family hidden, {it} of the samples got a name.")),
+    )
 }
 
 fn families<'a>(families: impl Iterator<Item = &'a FamilySummary>) -> Table {
@@ -67,16 +76,11 @@ fn families<'a>(families: impl Iterator<Item = &'a FamilySummary>) -> Table {
 }
 
 fn view(view: &ViewSummary) -> Vec<Cell> {
-    let [accuracy, refused, caught] = [view.accuracy, view.known_refused, view.unseen_caught]
-        .map(|rate| rate.map(|rate| Cell::percent(rate, 1)));
     let features: Vec<&str> = view.features.iter().map(|feature| feature.name()).collect();
     row![
         view.view.name(),
         view.samples,
         view.columns,
-        accuracy,
-        refused,
-        caught,
         features.join(" ")
     ]
 }

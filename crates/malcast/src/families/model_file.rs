@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use malcast_families::Model;
 
-use crate::output::replace_whole;
-use crate::{Error, Result, check_model_output};
+use super::{TrainOptions, train};
+use crate::{Context, Error, Outcome, Output, OutputKind, Result};
 
 /// Reads a model from a file, or from standard input for `-`.
 pub fn load_model(path: &Path) -> Result<Model> {
@@ -33,8 +33,23 @@ pub fn load_model(path: &Path) -> Result<Model> {
     })
 }
 
-/// Writes a model, whole or not at all.
+/// Writes a model, whole or not at all. It replaces only an empty file or a model.
 pub fn save_model(model: &Model, path: &Path) -> Result<()> {
-    check_model_output(path, [])?;
-    replace_whole(path, |out| out.write_all(&model.to_bytes()))
+    let output = Output::claim(path, OutputKind::Model, false, None::<&str>)?;
+    output.write(|out| out.write_all(&model.to_bytes()))
+}
+
+/// Trains a model and writes it. `force` lets it replace a file that is no model.
+pub fn train_to(
+    samples: &[PathBuf],
+    path: &Path,
+    force: bool,
+    options: &TrainOptions,
+    context: &Context,
+) -> Result<Outcome<Model>> {
+    let inputs = samples.iter().chain(options.corpus.inputs());
+    let output = Output::claim(path, OutputKind::Model, force, inputs)?;
+    let trained = train(samples, options, &output.context(context))?;
+    output.write(|out| out.write_all(&trained.value.to_bytes()))?;
+    Ok(trained)
 }

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use malcast_samples::{Handle, ReadAs, ReadOptions, discover, listed_paths};
+use malcast_families::Warnings;
+use malcast_families::tables::FeatureFormat;
+use malcast_samples::{Found, Handle, ReadAs, ReadOptions, SampleList, discover};
 
-use crate::evaluation::verdict_list;
-use crate::{Context, Error, Outcome, Result};
+use super::warned;
+use crate::{Context, Error, Outcome, Result, Unreadable};
 
 /// How samples are found and opened.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,17 +22,19 @@ pub struct ReadingOptions {
     /// Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report
     #[cfg_attr(feature = "cli", arg(long = "as", value_name = "KIND"))]
     pub read_as: Option<ReadAs>,
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub columns: super::TableColumns,
 }
 
 impl ReadingOptions {
     /// The paths given, and then those of the list.
-    pub fn paths(&self, given: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    pub fn paths(&self, given: &[PathBuf], context: &Context) -> Result<Vec<PathBuf>> {
         let listed = self.files_from.as_deref().map(read_list).transpose()?;
-        Ok(given
-            .iter()
-            .cloned()
-            .chain(listed.into_iter().flatten())
-            .collect())
+        let listed = listed.as_ref().map_or(Vec::new(), SampleList::paths);
+        if let Some(output) = &context.output {
+            output.check_inputs(&listed)?;
+        }
+        Ok([given, &listed].concat())
     }
 
     /// The samples behind exactly these paths. An archive that is `labelled` stays one sample.
@@ -40,15 +44,8 @@ impl ReadingOptions {
         labelled: &(dyn Fn(&Handle) -> bool + Sync),
         context: &Context,
     ) -> Result<Outcome<Vec<Handle>>> {
-        let options = ReadOptions {
-            passwords: self.password.clone(),
-            read_as: self.read_as,
-        };
-        let found = discover(paths, &options, labelled, &context.progress)?;
-        let outcome = Outcome {
-            unreadable: found.problems.iter().map(ToString::to_string).collect(),
-            ..Outcome::new(found.handles)
-        };
+        let found = discover(paths, &self.opening(), labelled, &context.progress)?;
+        let outcome = samples_of(found, context)?;
         match paths {
             [first, ..] if outcome.value.is_empty() => Err(nothing_read(
                 &outcome.unreadable,
@@ -57,6 +54,33 @@ impl ReadingOptions {
             _ => Ok(outcome),
         }
     }
+
+    /// How each file is opened.
+    pub fn opening(&self) -> ReadOptions {
+        ReadOptions {
+            passwords: self.password.clone(),
+            read_as: self.read_as,
+        }
+    }
+}
+
+/// The samples that were found, with a count of the clutter. The run's earlier output is no
+/// sample, and a sample in the file that the run would replace is an error.
+pub fn samples_of(found: Found, context: &Context) -> Result<Outcome<Vec<Handle>>> {
+    let mut handles = found.handles;
+    if let Some(output) = context.output.as_ref().filter(|output| output.replaces()) {
+        handles.retain(|handle| !handle.paths().any(|file| output.is_earlier(file)));
+        output.check_inputs(handles.iter().flat_map(Handle::paths))?;
+    }
+    let mut remarks = Warnings {
+        unreadable: found.problems.into_iter().map(Into::into).collect(),
+        ..Warnings::default()
+    };
+    remarks.count(
+        "files of a file manager or of version control, which are skipped",
+        found.clutter,
+    );
+    Ok(warned(remarks).map(|()| handles))
 }
 
 /// The samples in files, folders and archives, in order. Fails if paths lead to none at all.
@@ -65,28 +89,23 @@ pub fn find_samples(
     options: &ReadingOptions,
     context: &Context,
 ) -> Result<Outcome<Vec<Handle>>> {
-    options.discover(&options.paths(paths)?, &|_| false, context)
+    options.columns.refuse()?;
+    options.discover(&options.paths(paths, context)?, &|_| false, context)
 }
 
 /// The error of a run without one usable sample: the first problems, or else `otherwise`.
-pub(crate) fn nothing_read(problems: &[String], otherwise: &str) -> Error {
+pub(crate) fn nothing_read(problems: &[Unreadable], otherwise: &str) -> Error {
     Error::Input(match problems {
         [] => otherwise.to_owned(),
-        [only] => only.clone(),
+        [only] => only.to_string(),
         [first, others @ ..] => {
             format!("{first} (and {} more that could not be used)", others.len())
         }
     })
 }
 
-/// The samples that saved verdicts name, or else the lines of a list.
-fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
-    let paths = |samples: Vec<String>| samples.into_iter().map(PathBuf::from).collect();
-    if list.is_file()
-        && let Some(samples) = verdict_list::read_file(list)?
-    {
-        return Ok(paths(samples));
-    }
-    let (name, bytes) = verdict_list::read_whole(list)?;
-    Ok(verdict_list::read_bytes(&name, &bytes)?.map_or_else(|| listed_paths(&bytes), paths))
+/// Reads a list of paths, or what `classify` printed.
+pub(crate) fn read_list(list: &Path) -> Result<SampleList> {
+    let is_table = FeatureFormat::of(list) == Some(FeatureFormat::Csv);
+    Ok(SampleList::read(list, is_table)?)
 }

@@ -1,13 +1,12 @@
 //! `train`: labelled samples become a model.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use malcast_families::{Corpus, Dataset, Feature, Model, Recipe, Remarks, Threads, Workers};
+use malcast_families::{Corpus, Dataset, Feature, Model, Recipe, Warnings};
 use malcast_learn::Learner;
 
-use super::corpus::remarked;
-use super::{CorpusOptions, read_corpus_on};
+use super::corpus::warned;
+use super::{CorpusOptions, read_corpus};
 use crate::{Context, Error, Outcome, Preset, Result};
 
 /// The most features of one kind that a list may be asked for.
@@ -33,6 +32,14 @@ pub struct FeatureOptions {
 }
 
 impl FeatureOptions {
+    /// Fails if there are options that a table gives nothing to do.
+    pub(crate) fn check(&self, corpus: &Corpus) -> Result<()> {
+        if corpus.table().is_some() && (!self.features.is_empty() || self.n.or(self.k).is_some()) {
+            return Err(Error::Usage("--features, -n and -k choose among the features of files; a table's columns are used as they are".to_owned()));
+        }
+        Ok(())
+    }
+
     /// The preset's recipe, with what the other options change.
     pub fn recipe(&self) -> Result<Recipe> {
         let preset = match self.preset {
@@ -84,24 +91,14 @@ pub fn train(
     options: &TrainOptions,
     context: &Context,
 ) -> Result<Outcome<Model>> {
-    train_on(Arc::new(Threads::default()), samples, options, context)
-}
-
-/// As [`train`], with other workers than this machine's threads.
-pub fn train_on(
-    workers: Arc<dyn Workers>,
-    samples: &[PathBuf],
-    options: &TrainOptions,
-    context: &Context,
-) -> Result<Outcome<Model>> {
     let mut outcome = Outcome::new(());
-    let corpus = outcome.absorb(read_corpus_on(
-        workers,
+    let corpus = outcome.absorb(read_corpus(
         samples,
         &options.corpus,
         &options.features.recipe()?,
         context,
     )?);
+    options.features.check(&corpus)?;
     let model = train_corpus(&corpus, options, context)
         .map_err(|error| with_unreadable(error, &outcome.unreadable))?;
     let model = outcome.absorb(model);
@@ -124,19 +121,27 @@ pub fn train_corpus(
         &options.features.recipe()?,
         &context.progress,
     )?;
-    let model = dataset.fit_with_gauge(learner, context.seed, &context.progress)?;
+    let mut model = dataset.fit_with_novelty(learner, context.seed, &context.progress)?;
 
     let members = corpus.members().iter().enumerate();
-    let left_out = members.filter(|(place, member)| {
-        member.family.is_some() && dataset.members().binary_search(place).is_err()
+    let left_out = members.filter(|(index, member)| {
+        member.family.is_some() && dataset.members().binary_search(index).is_err()
     });
-    let mut remarks = Remarks::default();
-    remarks.count(
+    let mut warnings = Warnings::default();
+    warnings.count(
         "samples left out because they are empty or share no view with another family",
         left_out.map(|(_, member)| &member.name),
     );
+    if corpus
+        .table()
+        .is_some_and(|table| table.has_chosen_columns())
+    {
+        model.forget_estimates();
+        let cause = "accuracy is not estimated, since `features` chose this table's columns by labels; measure it with `evaluate --test`";
+        warnings.warnings.push(cause.to_owned());
+    }
     let used = model.vectorizer().features();
-    remarks.count(
+    warnings.count(
         "features that these samples do not give",
         options
             .features
@@ -145,11 +150,11 @@ pub fn train_corpus(
             .filter(|feature| !used.contains(feature))
             .map(|feature| feature.name()),
     );
-    Ok(remarked(remarks).map(|()| model))
+    Ok(warned(warnings).map(|()| model))
 }
 
 /// Too few families may be left because the others' files could not be read.
-pub(crate) fn with_unreadable(error: Error, unreadable: &[String]) -> Error {
+pub(crate) fn with_unreadable(error: Error, unreadable: &[crate::Unreadable]) -> Error {
     match (&error, unreadable.first()) {
         (Error::Families(malcast_families::Error::TooFewFamilies(_)), Some(first)) => {
             Error::Input(format!(

@@ -1,10 +1,13 @@
 //! Verdicts as tables.
 
-use malcast_families::{BENIGN, Evidence, Model, UNKNOWN, Verdict};
-use serde::Serialize;
+use malcast_families::{BENIGN, Evidence, Model, Reason, UNKNOWN, Verdict};
+use malcast_report::text::steers;
+use malcast_source::spell_out;
+use serde::ser::{Serialize, SerializeSeq, Serializer};
+use serde_json::json;
 
 use super::ClassifyOptions;
-use crate::{Cell, Table, Tabular, row};
+use crate::{Cell, Table, Tabular, Unreadable, row};
 
 const COLUMNS: [&str; 14] = [
     "sample",
@@ -23,16 +26,35 @@ const COLUMNS: [&str; 14] = [
     "similarity",
 ];
 
-/// The result of `classify`. It is serialised as the list of its verdicts.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(transparent)]
+/// The result of `classify`. It is serialised as one list: the verdicts, then the unreadable inputs.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Verdicts {
     pub verdicts: Vec<Verdict>,
+    /// The inputs that have no verdict, unless the options show only some verdicts.
+    pub unreadable: Vec<Unreadable>,
     /// The families whose probabilities each verdict lists.
-    #[serde(skip)]
     families: Vec<String>,
-    #[serde(skip)]
     explained: bool,
+}
+
+impl Serialize for Verdicts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(None)?;
+        for verdict in &self.verdicts {
+            list.serialize_element(verdict)?;
+        }
+        // It has a verdict's keys too, so that a program which looks one up does not fail.
+        for input in &self.unreadable {
+            list.serialize_element(&json!({
+                "sample": input.name, "sha256": null, "family": null, "guess": null,
+                "probability": null, "novelty": null, "threshold": null, "margin": null,
+                "least_margin": null, "reason": null,
+                "kind": null, "packed": null, "views": [], "runner_up": null, "nearest": null,
+                "evidence": [], "fault": input.fault, "message": input.message,
+            }))?;
+        }
+        list.end()
+    }
 }
 
 impl Verdicts {
@@ -45,6 +67,7 @@ impl Verdicts {
         };
         Self {
             verdicts,
+            unreadable: Vec::new(),
             families,
             explained: options.explain,
         }
@@ -96,21 +119,18 @@ impl Tabular for Verdicts {
                 nearest.map(|nearest| &nearest.family),
                 nearest.map(|nearest| nearest.similarity),
             ];
-            cells.extend(self.explained.then(|| {
-                verdict
-                    .evidence
-                    .iter()
-                    .map(in_a_line)
-                    .collect::<Vec<_>>()
-                    .join("; ")
-                    .into()
-            }));
+            let evidence = verdict.evidence.iter().map(Evidence::to_string);
+            cells.extend(
+                self.explained
+                    .then(|| Vec::from_iter(evidence).join("; ").into()),
+            );
             cells.extend(
                 verdict
                     .probabilities
                     .iter()
                     .map(|&probability| Cell::from(probability)),
             );
+            cells.push(verdict.margin.into());
             cells
         };
         let columns = COLUMNS
@@ -118,9 +138,23 @@ impl Tabular for Verdicts {
             .chain(self.explained.then_some("evidence"))
             .map(String::from);
         Table::new(
-            columns.chain(self.probability_columns()),
+            columns
+                .chain(self.probability_columns())
+                .chain(["margin".to_owned()]),
             self.verdicts.iter().map(cells),
         )
+    }
+
+    fn records(&self) -> Table {
+        let mut table = self.table();
+        for input in &self.unreadable {
+            let mut cells = row![&input.name];
+            cells.resize(table.columns.len(), Cell::Empty);
+            cells.extend(row![input.fault.name(), &input.message]);
+            table.rows.push(cells);
+        }
+        table.columns.extend(["fault", "message"].map(String::from));
+        table
     }
 
     fn display(&self) -> Vec<Table> {
@@ -141,7 +175,7 @@ impl Tabular for Verdicts {
         let explained = self
             .verdicts
             .iter()
-            .filter(|verdict| !verdict.evidence.is_empty());
+            .filter(|verdict| self.explained && !verdict.evidence.is_empty());
         [overview]
             .into_iter()
             .chain(explained.map(explanation))
@@ -154,11 +188,19 @@ const CLOSE: f32 = 0.1;
 
 fn at_a_glance(verdict: &Verdict) -> Vec<Cell> {
     let refused = verdict.reason.map(|reason| match reason {
-        malcast_families::Reason::Empty => "empty".to_owned(),
-        malcast_families::Reason::UnlikeEveryFamily => {
-            format!("unlike every family; guess {}", verdict.guess)
-        }
+        Reason::Empty => "empty".to_owned(),
+        _ => format!(
+            "{}; guess {}",
+            reason.name().replace('-', " "),
+            verdict.guess
+        ),
     });
+    let nearest = verdict.nearest.as_ref();
+    let other = nearest.filter(|nearest| nearest.family != verdict.guess);
+    let evidence = verdict
+        .evidence
+        .iter()
+        .find(|it| refused.is_none() && it.holders.is_some());
     let close = verdict
         .runner_up
         .as_ref()
@@ -167,10 +209,14 @@ fn at_a_glance(verdict: &Verdict) -> Vec<Cell> {
         refused,
         close.map(|second| format!("or {}", second.family)),
         (verdict.packed == Some(true)).then(|| "packed".to_owned()),
+        other.map(|nearest| format!("nearest is {}", nearest.family)),
+        evidence.map(|evidence| shortened(&evidence.text)),
     ];
-    let nearest = verdict.nearest.as_ref();
+    // `cluster` reads this table too, so a name keeps what padding or a terminal would lose.
+    let name = &verdict.sample;
+    let inner = name.len() - name.trim_start().len()..name.trim_end().len();
     let mut cells = row![
-        &verdict.sample,
+        spell_out(name, |at, letter| steers(letter) || !inner.contains(&at)),
         &verdict.family,
         verdict
             .reason
@@ -195,20 +241,23 @@ fn explanation(verdict: &Verdict) -> Table {
     let cells = |evidence: &Evidence| {
         row![
             &evidence.text,
-            evidence.place().map(Cell::Figure),
+            evidence.location().map(Cell::Figure),
+            evidence.support(),
             Cell::percent(evidence.weight.into(), 1)
         ]
     };
     Table::new(
-        ["evidence", "at", "weight"],
+        ["evidence", "at", "in training", "weight"],
         verdict.evidence.iter().map(cells),
     )
     .titled(format!("{}: for {}", verdict.sample, verdict.guess))
 }
 
-fn in_a_line(evidence: &Evidence) -> String {
-    evidence.place().map_or_else(
-        || evidence.text.clone(),
-        |place| format!("{} at {place}", evidence.text),
+fn shortened(text: &str) -> String {
+    const LETTERS: usize = 44;
+    let end = text.char_indices().nth(LETTERS);
+    end.map_or_else(
+        || text.to_owned(),
+        |(end, _)| format!("{}...", &text[..end]),
     )
 }

@@ -1,8 +1,8 @@
 //! What the `grams` command can be asked.
 
 use bytesize::ByteSize;
+use malcast_families::{GramSearch, View};
 use malcast_grams::{MAX_N, Query, Scope};
-use malcast_samples::{Sample, Tokens, Wanted};
 use serde::{Deserialize, Serialize};
 
 use crate::families::CorpusOptions;
@@ -37,46 +37,24 @@ pub enum GramsOf {
 }
 
 impl GramsOf {
-    /// Opcodes or calls, whichever more samples with these views have.
-    pub fn commoner(views: &[Wanted]) -> Self {
-        let count = |of: Self| {
-            views
-                .iter()
-                .filter(|views| views.contains(of.wanted()))
-                .count()
-        };
-        if count(Self::Calls) > count(Self::Opcodes) {
-            Self::Calls
-        } else {
-            Self::Opcodes
+    fn view(self) -> View {
+        match self {
+            Self::Bytes => View::Bytes,
+            Self::Opcodes => View::Opcodes,
+            Self::Calls => View::Calls,
         }
     }
 
-    /// A sample's tokens of this kind.
-    pub fn tokens(self, sample: &Sample) -> Option<&Tokens> {
-        match self {
-            Self::Bytes => None,
-            Self::Opcodes => sample.opcodes.as_ref(),
-            Self::Calls => sample.calls.as_ref(),
-        }
-    }
-
-    /// The view that gives such items.
-    pub fn wanted(self) -> Wanted {
-        match self {
-            Self::Bytes => Wanted::BYTES,
-            Self::Opcodes => Wanted::OPCODES,
-            Self::Calls => Wanted::CALLS,
-        }
+    pub(super) fn of_view(view: View) -> Self {
+        let tokens = [Self::Opcodes, Self::Calls]
+            .into_iter()
+            .find(|of| of.view() == view);
+        tokens.unwrap_or(Self::Bytes)
     }
 
     /// The word for such items.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Bytes => "bytes",
-            Self::Opcodes => "opcodes",
-            Self::Calls => "calls",
-        }
+        self.view().name()
     }
 }
 
@@ -96,7 +74,7 @@ pub struct GramsOptions {
     /// List K grams for each family, against the rest
     #[cfg_attr(feature = "cli", arg(long))]
     pub per_family: bool,
-    /// What a gram is a run of [default: bytes if any sample has them, else the commoner kind]
+    /// What a gram is a run of [default: bytes if half of the samples have them, else the commoner kind]
     #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "ITEMS"))]
     pub of: Option<GramsOf>,
     /// The memory for counting, such as 256MiB; counts that do not fit go to the temporary folder
@@ -121,8 +99,8 @@ impl Default for GramsOptions {
 }
 
 impl GramsOptions {
-    /// Checks the options, and gives the bytes of memory to count with.
-    pub fn checked_memory(&self) -> Result<Outcome<usize>> {
+    /// Checks the options, and gives the search that they ask for.
+    pub(super) fn search(&self) -> Result<Outcome<GramSearch>> {
         if !(1..=MAX_N).contains(&self.n) {
             return Err(malcast_grams::Error::Length(self.n).into());
         }
@@ -132,7 +110,12 @@ impl GramsOptions {
             ));
         }
         let bytes = self.memory.max(LEAST_MEMORY).as_u64();
-        let mut outcome = Outcome::new(usize::try_from(bytes).unwrap_or(usize::MAX));
+        let mut outcome = Outcome::new(GramSearch {
+            view: self.of.map(GramsOf::view),
+            n: self.n,
+            query: self.query(),
+            memory: usize::try_from(bytes).unwrap_or(usize::MAX),
+        });
         if self.memory < LEAST_MEMORY {
             outcome.warnings.push(format!(
                 "--memory {} is too little, so {LEAST_MEMORY} is used",
@@ -142,8 +125,7 @@ impl GramsOptions {
         Ok(outcome)
     }
 
-    /// What these options ask of the kernel.
-    pub fn query(&self) -> Query {
+    fn query(&self) -> Query {
         Query {
             k: self.k,
             rank: match self.rank {

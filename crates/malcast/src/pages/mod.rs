@@ -2,33 +2,29 @@
 
 mod report;
 
-use std::path::Path;
-
-use malcast_families::Verdict;
-use malcast_families::cluster::Clustering;
-use malcast_families::evaluate::Evaluation;
+use std::path::{Path, PathBuf};
 
 pub use malcast_report::Report;
 pub use report::{ReportOptions, report};
 
-use crate::{Result, check_page_output, write_whole};
+use crate::{Context, Outcome, Output, OutputKind, Result};
 
-/// Writes the page of a [`report`].
+/// Writes the page of a [`report`]. It replaces only an empty file or an earlier page.
 pub fn write_report(path: &Path, report: &Report) -> Result<()> {
-    write(path, &malcast_report::report_page(report)?)
+    let page = Output::claim(path, OutputKind::Page, false, None::<&str>)?;
+    page.write_text(&malcast_report::report_page(report)?)
 }
 
-/// Writes the page of an evaluation.
-pub fn write_evaluation(path: &Path, evaluation: &Evaluation) -> Result<()> {
-    write(path, &malcast_report::evaluation_page(evaluation)?)
-}
-
-/// Writes the triage page of some verdicts, with a clustering of the unknown samples among them.
-pub fn write_triage(path: &Path, verdicts: &[Verdict], unknowns: &Clustering) -> Result<()> {
-    write(path, &malcast_report::triage_page(verdicts, unknowns)?)
-}
-
-fn write(path: &Path, page: &str) -> Result<()> {
-    check_page_output(path, [])?;
-    write_whole(path, |out| out.write_all(page.as_bytes()))
+/// Makes the [`report`] on a file or else on the store, and writes its page.
+pub fn report_to(
+    file: Option<PathBuf>,
+    page: &Path,
+    options: &ReportOptions,
+    context: &Context,
+) -> Result<Outcome<Report>> {
+    let inputs = file.iter().chain(options.inputs());
+    let page = Output::claim(page, OutputKind::Page, options.force, inputs)?;
+    let outcome = report(file.into(), options, context)?;
+    page.write_text(&malcast_report::report_page(&outcome.value)?)?;
+    Ok(outcome)
 }

@@ -1,11 +1,11 @@
 //! The `report` command: a forecast, its backtest and the alerts, from one reading of the counts.
 
-use malcast_feeds::Kind;
-use malcast_forecast::{Backtest, Error as ForecastError, Forecast, Panel, TOTAL};
+use malcast_forecast::{Backtest, Error as ForecastError, Forecast, Panel};
 
 use super::Report;
 use crate::series::{
     self, AlertsOptions, BacktestOptions, Backtested, ForecastOptions, Input, ModelOptions,
+    Recording,
 };
 use crate::{Context, Error, Outcome, Preset, Result, Table, Tabular};
 
@@ -24,27 +24,51 @@ pub struct ReportOptions {
     /// What to forecast, and how.
     #[cfg_attr(feature = "cli", command(flatten))]
     pub forecast: ForecastOptions,
+    /// Replace the output even if it is not an earlier one of malcast's
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+}
+
+impl ReportOptions {
+    /// The tables that these options name.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &std::path::PathBuf> {
+        let series = &self.forecast.input.series;
+        let tables = self.forecast.model.factors.iter().chain(&series.severities);
+        tables.chain(&series.naming.aliases)
+    }
 }
 
 /// Computes all that the report shows; [`write_report`](super::write_report) makes the page.
 pub fn report(input: Input, options: &ReportOptions, context: &Context) -> Result<Outcome<Report>> {
+    let asked = &options.forecast;
+    if asked.cumulative || asked.provisional || asked.above.is_some() || !asked.level.is_empty() {
+        return Err(Error::Usage("the page does not show --cumulative, --above, --level or --provisional; give them to forecast".into()));
+    }
     let mut outcome = Outcome::new(());
-    let panel = outcome.absorb(series::load(input, &options.forecast.input, context)?);
+    let with_past = ForecastOptions {
+        input: asked.input.with_past(),
+        ..asked.clone()
+    };
+    let (whole, recording) = outcome.absorb(Recording::load(input, &with_past, context)?);
+    let since = asked.input.series.since;
+    let panel = since.map_or_else(|| whole.clone(), |day| whole.since(day));
     let (mut forecast, mut backtest) =
         outcome.absorb(tested_forecast(&panel, &options.forecast, context)?);
     // On a panel of its own, so that the other series' figures stay those of `forecast`.
-    if let Some(total) = total(&panel)? {
+    if let Some(total) = panel.total() {
         let (whole, tested) = tested_forecast(&total, &options.forecast, context)?.value;
         forecast.series.splice(..0, whole.series);
         if let (Some(backtest), Some(tested)) = (&mut backtest, tested) {
             backtest.series.splice(..0, tested.series);
         }
     }
+    recording.update(&mut forecast, context)?;
     let watch = AlertsOptions {
+        input: asked.input.clone(),
         last: Some(ALERT_PERIODS),
         ..AlertsOptions::default()
     };
-    let alerts = if_long_enough(series::alerts(Input::Panel(panel.clone()), &watch, context))?;
+    let alerts = if_long_enough(series::alerts(Input::Panel(whole), &watch, context))?;
     let study = match options.forecast.model.preset {
         Preset::Best => None,
         Preset::Paper => {
@@ -52,6 +76,7 @@ pub fn report(input: Input, options: &ReportOptions, context: &Context) -> Resul
                 horizon: None,
                 factors: None,
                 factor_table: None,
+                known_ahead: Vec::new(),
                 ..options.forecast.model.clone()
             };
             let options = BacktestOptions {
@@ -82,7 +107,7 @@ fn tested_forecast(
     options: &ForecastOptions,
     context: &Context,
 ) -> Result<Outcome<(Forecast, Option<Backtest>)>> {
-    let forecast = series::forecast(Input::Panel(panel.clone()), options, context)?;
+    let forecast = series::forecast_panel(panel, options, context)?;
     let trial = BacktestOptions {
         method: vec![forecast.value.method],
         origins: (options.model.preset == Preset::Paper).then_some(PAPER_ORIGINS),
@@ -111,52 +136,6 @@ fn if_long_enough<T>(result: Result<Outcome<T>>) -> Result<Option<T>> {
     }
 }
 
-/// Whether the series count different kinds of indicator, as `Mirai (url)` and `Mirai (sample)` do.
-fn mixes_kinds(panel: &Panel) -> bool {
-    let is_counted = |kind: &Kind| {
-        let ending = format!(" ({})", kind.name());
-        panel
-            .series
-            .iter()
-            .any(|series| series.name.ends_with(&ending))
-    };
-    Kind::ALL.into_iter().filter(is_counted).count() > 1
-}
-
-/// The sum of the series, where there are several of one kind and none is a total. Medians do not
-/// add up, so it needs a forecast of its own.
-fn total(panel: &Panel) -> Result<Option<Panel>> {
-    if panel.series.len() < 2
-        || mixes_kinds(panel)
-        || panel.series.iter().any(|series| series.is_total())
-    {
-        return Ok(None);
-    }
-    // A series has no counts before it begins, but a gap after that leaves the sum unknown.
-    let mut sums = vec![Some(0.0); panel.periods];
-    for series in &panel.series {
-        for (sum, count) in sums
-            .iter_mut()
-            .zip(&series.counts)
-            .skip_while(|(_, count)| count.is_none())
-        {
-            *sum = sum.zip(*count).map(|(sum, count)| sum + count);
-        }
-    }
-    let mut total = Panel {
-        series: Vec::new(),
-        ..panel.clone()
-    };
-    total.outages = panel.all_outages();
-    total
-        .breaks
-        .iter_mut()
-        .for_each(|event| event.series.clear());
-    let is_known = sums[..panel.complete()].iter().any(Option::is_some);
-    total.push(TOTAL.to_owned(), sums)?;
-    Ok(is_known.then_some(total))
-}
-
 impl Tabular for Report {
     fn table(&self) -> Table {
         self.forecast.table()
@@ -164,7 +143,7 @@ impl Tabular for Report {
 
     fn display(&self) -> Vec<Table> {
         let ahead = self.forecast.frequency.count(self.forecast.horizon);
-        let (series, alerts) = (self.forecast.series.len(), self.news().count());
+        let (series, alerts) = (self.forecast.series.len(), self.latest_alerts().count());
         vec![Table::default().titled(format!(
             "{}: {series} series, {ahead} ahead; alerts: {alerts}.",
             self.title

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 pub use malcast_families::rules::{FamilyRule, Hits, NoRule, Rule, Rules};
 
 use crate::families::{CorpusOptions, Feature, Recipe, read_corpus};
-use crate::{Context, Error, Outcome, Result, check_output, write_whole};
+use crate::{Context, Error, Outcome, Output, OutputKind, Result};
 
 /// The options of [`rules`].
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,6 +15,9 @@ use crate::{Context, Error, Outcome, Result, check_output, write_whole};
 pub struct RulesOptions {
     #[cfg_attr(feature = "cli", command(flatten))]
     pub corpus: CorpusOptions,
+    /// Replace the output even if it is not an earlier one of malcast's
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
 }
 
 /// Writes to `output` a YARA rule for each family that has a sound one. The result gives what was
@@ -27,7 +30,9 @@ pub fn rules(
     options: &RulesOptions,
     context: &Context,
 ) -> Result<Outcome<Rules>> {
-    check_output(output, samples.iter().chain(options.corpus.inputs()))?;
+    let inputs = samples.iter().chain(options.corpus.inputs());
+    let output = Output::claim(output, OutputKind::Rules, options.force, inputs)?;
+    let context = &output.context(context);
     let recipe = Recipe::default().with_features(&[Feature::Bytes]);
     let corpus = read_corpus(samples, &options.corpus, &recipe, context)?;
     let found = malcast_families::rules::rules(&corpus.value, context.seed, &context.progress)?;
@@ -45,9 +50,7 @@ pub fn rules(
                     clean programs; name a folder of them with --benign";
         outcome.warnings.push(risk.to_owned());
     }
-    write_whole(output, |out| {
-        out.write_all(outcome.value.to_yara().as_bytes())
-    })?;
+    output.write_text(&outcome.value.to_yara())?;
     Ok(outcome)
 }
 

@@ -1,8 +1,13 @@
 //! The `alerts` command.
 
-use malcast_forecast::{Alert, Alerts, Vigilance};
+use std::path::PathBuf;
 
-use super::wording::{figure, outage_warning};
+use malcast_forecast::{Alert, AlertKind, AlertOptions, Alerts, Calendar};
+
+use super::alert_formats::{message, metrics, summary};
+use super::alert_state::StateFile;
+use super::counted;
+use super::wording::{figure, listed, outage_warning, signed, stale_warning};
 use super::{Input, InputOptions, load};
 use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
 
@@ -13,25 +18,90 @@ pub struct AlertsOptions {
     /// The latest complete periods to examine [default: 1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub last: Option<usize>,
-    /// False alerts to accept in a period, over all series together [default: 0.3]
+    /// False alerts to accept in a period, over all steady series together [default: 0.3]
     #[cfg_attr(feature = "cli", arg(long, value_name = "RATE"))]
     pub false_alerts: Option<f64>,
+    /// The least excess or shortfall to report [default: 10, and 3 for new and returned]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub min_excess: Option<f64>,
+    /// Report only these kinds
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, value_enum, value_name = "KIND,..", value_delimiter = ',')
+    )]
+    pub only: Vec<AlertKind>,
+    /// A file that remembers what was told, so that each episode is told once
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub state: Option<PathBuf>,
     /// How the input becomes series.
     #[cfg_attr(feature = "cli", command(flatten))]
     pub input: InputOptions,
 }
 
-/// Names the series that surge, are new, have returned or have stopped.
+/// Names the series that surge, drop, are new, have returned or have stopped.
 pub fn alerts(input: Input, options: &AlertsOptions, context: &Context) -> Result<Outcome<Alerts>> {
-    let mut outcome = load(input, &options.input, context)?;
-    let usual = Vigilance::default();
-    let vigilance = Vigilance {
-        last: options.last.unwrap_or(usual.last),
-        false_alerts: options.false_alerts.unwrap_or(usual.false_alerts),
+    tell_alerts(input, options, context, Ok)
+}
+
+/// Finds the alerts and hands them to `tell`. The state records them only if that succeeds.
+pub fn tell_alerts<T>(
+    input: Input,
+    options: &AlertsOptions,
+    context: &Context,
+    tell: impl FnOnce(Outcome<Alerts>) -> Result<T>,
+) -> Result<T> {
+    let file = match &input {
+        Input::File(path) => Some(path.clone()),
+        _ => None,
     };
-    let alerts = malcast_forecast::alerts(&outcome.value, &vigilance, &context.progress)?;
-    outcome.warnings.extend(outage_warning(&alerts.outages));
-    Ok(outcome.map(|_| alerts))
+    let inputs = file.iter().chain(&options.input.holidays);
+    let mut outcome = load(input, &options.input.with_past(), context)?;
+    let panel = &outcome.value;
+    let open = |path: &PathBuf| StateFile::open(path, panel.calendar.frequency, inputs);
+    let mut file = options.state.as_ref().map(open).transpose()?;
+    let usual = AlertOptions::default();
+    let due = file
+        .as_ref()
+        .map_or(0, |file| file.state.periods_due(panel));
+    let settings = AlertOptions {
+        last: options.last.unwrap_or(usual.last.max(due)),
+        false_alerts: options.false_alerts.unwrap_or(usual.false_alerts),
+        min_excess: options.min_excess,
+        kinds: if options.only.is_empty() {
+            usual.kinds
+        } else {
+            options.only.clone()
+        },
+        seed: context.seed,
+    };
+    let mut alerts = malcast_forecast::alerts(panel, &settings, &context.progress)?;
+    if let Some(since) = options.input.series.since {
+        let first = Calendar::around(alerts.frequency, since)
+            .first
+            .max(alerts.first);
+        alerts.alerts.retain(|alert| alert.period >= first);
+        alerts.first = first.min(alerts.last);
+    }
+    if let Some(file) = &mut file {
+        file.state.keep_untold(&mut alerts);
+    }
+    outcome.warnings.extend(stale_warning(&alerts.freshness));
+    if alerts.all_too_short {
+        outcome
+            .warnings
+            .push("the history is too short to tell a surge, drop or stop".into());
+    }
+    // An old outage is no news to a job that runs every day.
+    let outages: Vec<_> = alerts
+        .outages
+        .iter()
+        .copied()
+        .filter(|outage| outage.last >= alerts.first)
+        .collect();
+    outcome.warnings.extend(outage_warning(&outages));
+    let told = tell(outcome.map(|_| alerts))?;
+    file.map_or(Ok(()), |file| file.save())?;
+    Ok(told)
 }
 
 impl Tabular for Alerts {
@@ -45,49 +115,86 @@ impl Tabular for Alerts {
                 alert.kind.name(),
                 alert.since,
                 alert.p,
-                alert.partial
+                alert.partial,
+                alert.excess,
+                &alert.id,
+                alert.provisional
             ]
         };
-        Table::new(
+        let table = Table::new(
             [
-                "series", "period", "count", "expected", "kind", "since", "p", "partial",
+                "series",
+                "period",
+                "count",
+                "expected",
+                "kind",
+                "since",
+                "p",
+                "partial",
+                "excess",
+                "id",
+                "provisional",
             ],
             self.alerts.iter().map(row),
-        )
+        );
+        counted::with_column(table, self.counted.as_ref())
+    }
+
+    fn message(&self) -> Option<String> {
+        Some(message(self))
+    }
+
+    fn metrics(&self) -> Option<String> {
+        Some(metrics(self))
     }
 
     fn display(&self) -> Vec<Table> {
-        let unit = self.frequency.name();
-        let span = match self.first == self.last {
-            true => format!("the {unit} of {}", self.last),
-            false => format!("the {unit}s from {} to {}", self.first, self.last),
-        };
-        if self.alerts.is_empty() {
-            return vec![
-                Table::default()
-                    .titled(format!("No alerts among {} series in {span}.", self.series)),
-            ];
-        }
         let row = |alert: &Alert| {
-            let count = format!(
-                "{}{}",
-                figure(alert.count),
-                if alert.partial { " so far" } else { "" }
-            );
             let since = (alert.since != alert.period).then_some(alert.since);
             row![
                 &alert.series,
                 alert.kind.name(),
                 alert.period,
-                Cell::Figure(count),
+                Cell::Figure(count_in_words(alert)),
                 Cell::Figure(figure(alert.expected)),
+                Cell::Figure(signed(alert.excess)),
                 since
             ]
         };
-        let table = Table::new(
-            ["series", "alert", unit, "count", "expected", "since"],
-            self.alerts.iter().map(row),
-        );
-        vec![table.titled(format!("Alerts among {} series in {span}", self.series))]
+        let columns = [
+            "series",
+            "alert",
+            self.frequency.name(),
+            "count",
+            "expected",
+            "excess",
+            "since",
+        ];
+        let mut table = match self.alerts.is_empty() {
+            true => Table::default(),
+            false => Table::new(columns, self.alerts.iter().map(row)),
+        };
+        if self.too_small > 0 {
+            table.notes.push(format!(
+                "Left out as too small: {}. --min-excess 0 lists them.",
+                self.too_small
+            ));
+        }
+        if !self.too_short.is_empty() && !self.all_too_short {
+            table.notes.push(format!(
+                "Too short to tell a surge, drop or stop: {}.",
+                listed(&self.too_short)
+            ));
+        }
+        counted::with_note(vec![table.titled(summary(self))], self.counted.as_ref())
+    }
+}
+
+/// An alert's count, with what is uncertain about it.
+pub(super) fn count_in_words(alert: &Alert) -> String {
+    match figure(alert.count) {
+        count if alert.partial => format!("{count} so far"),
+        count if alert.provisional => format!("about {count}"),
+        count => count,
     }
 }

@@ -1,8 +1,9 @@
 //! The `backtest` command.
 
-use malcast_forecast::{Backtest, Method, MethodScore, Panel, Score, Study, Trial};
+use malcast_forecast::{Backtest, BacktestPlan, Method, MethodScore, Panel, Score, Study};
 use serde::Serialize;
 
+use super::counted;
 use super::wording::{outage_warning, skipped_warning};
 use super::{Input, InputOptions, ModelOptions, load};
 use crate::{Cell, Context, Error, Outcome, Preset, Result, Table, Tabular, row};
@@ -71,14 +72,14 @@ pub fn backtest(
         ));
         Backtested::Study(study)
     } else {
-        let usual = Trial::default();
+        let usual = BacktestPlan::default();
         let methods = if options.method.is_empty() {
             outcome.absorb(usual_methods(&panel, model))
         } else {
             options.method.clone()
         };
         let settings = outcome.absorb(model.settings(&methods, &panel, &options.input, context)?);
-        let trial = Trial {
+        let plan = BacktestPlan {
             methods,
             origins: options.origins.unwrap_or(usual.origins),
             step: options.step,
@@ -86,7 +87,7 @@ pub fn backtest(
         Backtested::Rolling(malcast_forecast::backtest(
             &panel,
             &settings,
-            &trial,
+            &plan,
             &context.progress,
         )?)
     };
@@ -153,7 +154,10 @@ impl Tabular for Backtest {
             "method", "factors", "cases", "wis", "mae", "rmse", "smape", "cover_80", "cover_95",
             "skill",
         ];
-        Table::new(columns, self.results.iter().map(row))
+        counted::with_column(
+            Table::new(columns, self.results.iter().map(row)),
+            self.counted.as_ref(),
+        )
     }
 
     fn display(&self) -> Vec<Table> {
@@ -183,6 +187,6 @@ impl Tabular for Backtest {
         table
             .notes
             .extend(self.factors.iter().map(|factors| factors.verdict.clone()));
-        vec![table]
+        counted::with_note(vec![table], self.counted.as_ref())
     }
 }

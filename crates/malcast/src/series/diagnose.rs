@@ -3,6 +3,7 @@
 use malcast_forecast::{Diagnosis, Frequency, Summary};
 use serde::Serialize;
 
+use super::counted;
 use super::wording::{outage_warning, skipped_warning};
 use super::{Input, InputOptions, load};
 use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
@@ -61,8 +62,14 @@ fn swing(diagnosis: &Diagnosis, cycle: &str) -> Option<f64> {
     diagnosis
         .seasonality
         .iter()
-        .find(|rhythm| rhythm.cycle == cycle)
-        .map(|rhythm| rhythm.swing)
+        .find(|season| season.cycle == cycle)
+        .map(|season| season.swing)
+}
+
+impl Diagnoses {
+    fn counted(&self) -> Option<&String> {
+        self.0.first()?.counted.as_ref()
+    }
 }
 
 impl Tabular for Diagnoses {
@@ -148,7 +155,7 @@ impl Tabular for Diagnoses {
             ]);
             cells
         };
-        Table::new(columns, self.0.iter().map(row))
+        counted::with_column(Table::new(columns, self.0.iter().map(row)), self.counted())
     }
 
     fn display(&self) -> Vec<Table> {
@@ -157,17 +164,17 @@ impl Tabular for Diagnoses {
             .next()
             .map_or(Frequency::Week, |summary| summary.frequency);
         let row = |diagnosis: &Diagnosis| {
-            let rhythms = diagnosis
+            let seasons = diagnosis
                 .seasonality
                 .iter()
-                .filter(|rhythm| rhythm.swing > 1.0);
-            let rhythms: Vec<String> = rhythms
-                .map(|rhythm| format!("{} ×{:.1}", rhythm.cycle, rhythm.swing))
+                .filter(|season| season.swing > 1.0);
+            let seasons: Vec<String> = seasons
+                .map(|season| format!("{} ×{:.1}", season.cycle, season.swing))
                 .collect();
-            let rhythms = if rhythms.is_empty() {
+            let seasons = if seasons.is_empty() {
                 "none".into()
             } else {
-                rhythms.join(", ")
+                seasons.join(", ")
             };
             let correlation = |lag: usize| {
                 diagnosis
@@ -179,7 +186,7 @@ impl Tabular for Diagnoses {
                 &diagnosis.summary.series,
                 correlation(1),
                 correlation(frequency.season()),
-                rhythms,
+                seasons,
                 &diagnosis.verdict
             ]
         };
@@ -187,17 +194,18 @@ impl Tabular for Diagnoses {
             "series",
             "lag 1",
             &format!("lag {}", frequency.season()),
-            "rhythm",
+            "seasonality",
             "Can it be forecast better than by its recent level?",
         ]
         .map(String::from);
         let verdicts =
             Table::new(columns, self.0.iter().map(row)).titled("Autocorrelation and seasonality");
-        vec![
+        let tables = vec![
             descriptive_table(frequency, summaries()),
             ratio_table(summaries()),
             verdicts,
-        ]
+        ];
+        counted::with_note(tables, self.counted())
     }
 }
 

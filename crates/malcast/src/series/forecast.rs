@@ -1,15 +1,11 @@
 //! The `forecast` command.
 
-use malcast_forecast::{Forecast, Frequency, Method, SeriesForecast, Step};
+use malcast_forecast::{Forecast, Method, Panel, SeriesForecast, Settings, Step};
 
-use super::wording::{figure, listed, outage_warning, skipped_warning};
-use super::{Input, InputOptions, ModelOptions, load};
-use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
-
-/// The periods in a sparkline.
-const SPARKLINE: usize = 26;
-/// The most steps that get a column each; of more, some are picked evenly.
-const STEP_COLUMNS: usize = 4;
+use super::counted;
+use super::wording::{listed, outage_warning, skipped_warning, stale_warning};
+use super::{Input, InputOptions, ModelOptions, Recording, forecast_display};
+use crate::{Cell, Context, Error, Outcome, Result, Table, Tabular, row};
 
 /// The options of [`forecast`].
 #[derive(Debug, Clone, Default)]
@@ -21,6 +17,24 @@ pub struct ForecastOptions {
     /// Give only so many series, the largest
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub top: Option<std::num::NonZeroUsize>,
+    /// Give for each period the total up to it, with its own intervals
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub cumulative: bool,
+    /// Give the chance that the count exceeds this
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub above: Option<f64>,
+    /// Give prediction intervals of these levels too, in percent
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, value_name = "PERCENT,..", value_delimiter = ',')
+    )]
+    pub level: Vec<f64>,
+    /// In CSV, also give the estimates of past periods whose rows are still arriving
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub provisional: bool,
+    /// Keep the forecast in the store, so that later ones show its track record
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub record: bool,
     /// The horizon, the factors and the networks.
     #[cfg_attr(feature = "cli", command(flatten))]
     pub model: ModelOptions,
@@ -29,14 +43,31 @@ pub struct ForecastOptions {
     pub input: InputOptions,
 }
 
-/// Forecasts each series, with 80% and 95% ranges.
+/// Forecasts each series, with 80% and 95% prediction intervals.
 pub fn forecast(
     input: Input,
     options: &ForecastOptions,
     context: &Context,
 ) -> Result<Outcome<Forecast>> {
+    if options.provisional && options.cumulative {
+        return Err(Error::Usage(
+            "--provisional gives single periods, so it does not go with --cumulative".into(),
+        ));
+    }
     let mut outcome = Outcome::new(());
-    let panel = outcome.absorb(load(input, &options.input, context)?);
+    let (panel, recording) = outcome.absorb(Recording::load(input, options, context)?);
+    let mut forecast = outcome.absorb(forecast_panel(&panel, options, context)?);
+    recording.update(&mut forecast, context)?;
+    Ok(outcome.map(|()| forecast))
+}
+
+/// The forecast of series that are loaded already.
+pub(crate) fn forecast_panel(
+    panel: &Panel,
+    options: &ForecastOptions,
+    context: &Context,
+) -> Result<Outcome<Forecast>> {
+    let mut outcome = Outcome::new(());
     let implied = if options.model.asks_for_network() {
         Method::Network
     } else {
@@ -44,11 +75,24 @@ pub fn forecast(
     };
     let settings = outcome.absorb(options.model.settings(
         &[options.method.unwrap_or(implied)],
-        &panel,
+        panel,
         &options.input,
         context,
     )?);
-    let mut forecast = malcast_forecast::forecast(&panel, &settings, &context.progress)?;
+    // The 80% and 95% intervals have their columns already.
+    let mut levels = options.level.clone();
+    levels.retain(|level| ![80.0, 95.0].contains(level));
+    levels.sort_by(f64::total_cmp);
+    levels.dedup();
+    let settings = Settings {
+        cumulative: options.cumulative,
+        above: options.above,
+        levels,
+        ..settings
+    };
+    let mut forecast = malcast_forecast::forecast(panel, &settings, &context.progress)?;
+    forecast.lists_estimates = options.provisional;
+    outcome.warnings.extend(stale_warning(&forecast.freshness));
     if !settings.factors.is_empty()
         && forecast
             .series
@@ -80,164 +124,52 @@ pub fn forecast(
 
 impl Tabular for Forecast {
     fn table(&self) -> Table {
+        let mut columns = [
+            "series", "period", "forecast", "lo_80", "hi_80", "lo_95", "hi_95",
+        ]
+        .map(String::from)
+        .to_vec();
+        let intervals = self
+            .series
+            .iter()
+            .take(1)
+            .flat_map(|series| &series.steps[0].intervals);
+        columns.extend(
+            intervals
+                .flat_map(|interval| ["lo", "hi"].map(|end| format!("{end}_{}", interval.level))),
+        );
+        columns.extend(self.above.map(|_| "chance".into()));
+        columns.extend(self.lists_estimates.then(|| "provisional".into()));
+        let row = |series: &SeriesForecast, step: &Step| {
+            let mut cells = row![
+                &series.series,
+                step.period,
+                step.forecast,
+                step.lo_80,
+                step.hi_80,
+                step.lo_95,
+                step.hi_95
+            ];
+            cells.extend(
+                step.intervals
+                    .iter()
+                    .flat_map(|interval| row![interval.lo, interval.hi]),
+            );
+            cells.extend(step.chance.map(Cell::from));
+            cells.extend(
+                self.lists_estimates
+                    .then(|| self.provisional.contains(&step.period).into()),
+            );
+            cells
+        };
         let rows = self.series.iter().flat_map(|series| {
-            series.steps.iter().map(|step| {
-                row![
-                    &series.series,
-                    step.period,
-                    step.forecast,
-                    step.lo_80,
-                    step.hi_80,
-                    step.lo_95,
-                    step.hi_95
-                ]
-            })
+            let estimates = series.estimates.iter().filter(|_| self.lists_estimates);
+            estimates.chain(&series.steps).map(|step| row(series, step))
         });
-        Table::new(
-            [
-                "series", "period", "forecast", "lo_80", "hi_80", "lo_95", "hi_95",
-            ],
-            rows,
-        )
+        counted::with_column(Table::new(columns, rows), self.counted.as_ref())
     }
 
     fn display(&self) -> Vec<Table> {
-        let unit = self.frequency.name();
-        let mut table = overview(self).titled(format!(
-            "Forecast for the next {} ({})",
-            self.frequency.count(self.horizon),
-            self.method.name()
-        ));
-        table.notes.push(format!("Forecasts are medians. The change is that of the first {unit} against the last complete one."));
-        if let Some(period) = self.partial {
-            table.notes.push(format!(
-                "The {unit} of {period} is partial: it is forecast, and not fitted."
-            ));
-        }
-        if !self.provisional.is_empty() {
-            let periods = listed(self.provisional.iter().rev().map(ToString::to_string));
-            table.notes.push(format!(
-                "Provisional, with unusually many samples not named yet: {periods}."
-            ));
-        }
-        let mut tables = vec![table];
-        if let [only] = &self.series[..] {
-            let step = |step: &Step| {
-                row![
-                    step.period,
-                    Cell::Figure(figure(step.forecast)),
-                    range(step.lo_80, step.hi_80),
-                    range(step.lo_95, step.hi_95)
-                ]
-            };
-            tables.push(Table::new(
-                [unit, "forecast", "80% range", "95% range"],
-                only.steps.iter().map(step),
-            ));
-        }
-        tables
-    }
-}
-
-/// A row for each series.
-fn overview(forecast: &Forecast) -> Table {
-    let later: Vec<usize> = match forecast.horizon {
-        ..=STEP_COLUMNS => (1..forecast.horizon).collect(),
-        horizon => (1..STEP_COLUMNS)
-            .map(|column| column * (horizon - 1) / (STEP_COLUMNS - 1))
-            .collect(),
-    };
-    let heading = |step: usize| {
-        let period = forecast
-            .series
-            .first()
-            .map(|series| series.steps[step].period)
-            .unwrap_or_default();
-        period
-            .strftime(if forecast.frequency == Frequency::Month {
-                "%b %Y"
-            } else {
-                "%b %-d"
-            })
-            .to_string()
-    };
-    let has_models = forecast
-        .series
-        .iter()
-        .any(|series| model(series) != forecast.method.name());
-    let mut columns = vec![
-        "series".into(),
-        format!(
-            "last {}",
-            forecast
-                .frequency
-                .count(forecast.periods.len().min(SPARKLINE))
-        ),
-        "last".into(),
-    ];
-    columns.extend(forecast.partial.map(|_| "so far".into()));
-    columns.extend([heading(0), "change".into(), "80% range".into()]);
-    columns.extend(later.iter().map(|&step| heading(step)));
-    columns.extend(has_models.then(|| "model".into()));
-    let count = |count: Option<f64>| count.map_or(Cell::Empty, |count| Cell::Figure(figure(count)));
-    let row = |series: &SeriesForecast| {
-        let next = series.steps[0];
-        let mut cells = row![
-            &series.series,
-            sparkline(&series.history),
-            count(series.last)
-        ];
-        cells.extend(forecast.partial.map(|_| count(series.partial)));
-        let change = series.change.map_or(Cell::Empty, |change| {
-            Cell::Figure(format!("{:+.0}%", (100.0 * change).round() + 0.0))
-        });
-        cells.extend([
-            count(Some(next.forecast)),
-            change,
-            range(next.lo_80, next.hi_80),
-        ]);
-        cells.extend(
-            later
-                .iter()
-                .map(|&step| count(Some(series.steps[step].forecast))),
-        );
-        cells.extend(has_models.then(|| model(series).into()));
-        cells
-    };
-    Table::new(columns, forecast.series.iter().map(row))
-}
-
-fn model(series: &SeriesForecast) -> String {
-    [std::slice::from_ref(&series.model), &series.factors]
-        .concat()
-        .join(" + ")
-}
-
-fn range(low: f64, high: f64) -> Cell {
-    Cell::Figure(format!("{}–{}", figure(low), figure(high)))
-}
-
-/// The latest counts as bars from zero up, and a missing one as a dot. Heights follow the square
-/// root, so that one spike does not flatten the rest.
-fn sparkline(history: &[Option<f64>]) -> String {
-    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let shown = &history[history.len().saturating_sub(SPARKLINE)..];
-    let highest = shown
-        .iter()
-        .flatten()
-        .copied()
-        .fold(f64::MIN_POSITIVE, f64::max);
-    let bar = |count: f64| BARS[(7.0 * (count / highest).sqrt()).round() as usize];
-    shown.iter().map(|count| count.map_or('·', bar)).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_sparkline_runs_from_zero_to_the_highest_count() {
-        assert_eq!(sparkline(&[Some(0.0), Some(4.0), None, Some(49.0)]), "▁▃·█");
-        assert_eq!(sparkline(&[Some(0.0); 3]), "▁▁▁");
+        counted::with_note(forecast_display::tables(self), self.counted.as_ref())
     }
 }

@@ -4,18 +4,21 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::Offset;
 use malcast_forecast::{Outage, Panel};
+use malcast_series::{ReadOptions, column_names, read_counts};
 use malcast_source::Stream;
 use malcast_table::{Reader, Table};
 
-use super::read;
-use crate::sightings::{self, By, Count, SeriesOptions};
+use crate::sightings::{self, SeriesOptions};
 use crate::{Context, Error, Outcome, Result};
 
 /// The start of a file that shows whether it is a feed.
 const HEAD_BYTES: u64 = 1 << 16;
 const MAX_WORKBOOK_HEAD: u64 = 1 << 28;
+const MAX_CALENDAR_BYTES: u64 = 1 << 26;
 
 /// Where counts come from.
 #[derive(Debug, Clone, Default)]
@@ -39,7 +42,6 @@ impl From<Option<PathBuf>> for Input {
 
 /// The days from one to another, both included: `2024-05-06..2024-06-30`, or a single day.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-
 pub struct Span {
     /// The first day.
     pub first: Date,
@@ -73,9 +75,21 @@ pub struct InputOptions {
     /// Days without collection, whose periods are missing and not zero; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "FIRST..LAST"))]
     pub outage: Vec<Span>,
+    /// Past and future days on which little or nothing is collected: a table of dates, or iCalendar
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub holidays: Option<PathBuf>,
     /// Which sightings become which series. Of these, counts take `every` and the date order.
     #[cfg_attr(feature = "cli", command(flatten))]
     pub series: SeriesOptions,
+}
+
+impl InputOptions {
+    /// These options without `--since`: alerts need the past to tell which families are new.
+    pub(crate) fn with_past(&self) -> Self {
+        let mut options = self.clone();
+        options.series.since = None;
+        options
+    }
 }
 
 /// Reads the series that `forecast`, `backtest`, `diagnose`, `alerts` and `report` work on.
@@ -86,6 +100,15 @@ pub fn load(input: Input, options: &InputOptions, context: &Context) -> Result<O
         Input::File(path) => load_file(&path, options, context)?,
         Input::Store => sightings::panel(None, &options.series, options.as_of, context)?,
     };
+
+    outcome.value.today = Some(
+        options
+            .as_of
+            .unwrap_or_else(|| Offset::UTC.to_datetime(Timestamp::now()).date()),
+    );
+    if let Some(path) = &options.holidays {
+        outcome.value.holidays = read_holidays(path, options)?;
+    }
     let calendar = outcome.value.calendar;
     for span in &options.outage {
         let periods = outcome.value.periods as i64;
@@ -113,6 +136,35 @@ pub fn load(input: Input, options: &InputOptions, context: &Context) -> Result<O
     Ok(outcome)
 }
 
+fn read_holidays(path: &Path, options: &InputOptions) -> Result<Vec<Date>> {
+    let Stream { name, mut reader } = malcast_table::open_one(path)?;
+    let head = read_head(&mut reader).map_err(Error::file(path))?;
+    let is_icalendar = String::from_utf8_lossy(&head).contains("BEGIN:VCALENDAR");
+    let mut reader = Box::new(Cursor::new(head).chain(reader));
+    if is_icalendar {
+        let mut bytes = Vec::new();
+        reader
+            .by_ref()
+            .take(MAX_CALENDAR_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(Error::file(path))?;
+        if bytes.len() as u64 > MAX_CALENDAR_BYTES {
+            return Err(Error::Input(format!(
+                "{name} is over the limit of 64 MiB for a calendar"
+            )));
+        }
+        return Ok(malcast_series::icalendar_days(
+            &name,
+            &String::from_utf8_lossy(&bytes),
+        )?);
+    }
+    let table = Table::read(Reader::new(&name, reader, &["date", "day", "ds", "start"])?)?;
+    Ok(malcast_series::listed_days(
+        &table,
+        options.series.columns.date_order,
+    )?)
+}
+
 /// Reads a file as a feed or as counts, by what it begins with.
 fn load_file(path: &Path, options: &InputOptions, context: &Context) -> Result<Outcome<Panel>> {
     if options.series.db.is_some() {
@@ -123,29 +175,17 @@ fn load_file(path: &Path, options: &InputOptions, context: &Context) -> Result<O
     if streams.len() == 1 {
         let Stream { name, mut reader } = streams.remove(0);
         let head = read_head(&mut reader).map_err(Error::file(path))?;
-        let is_feed = is_feed(&head, &options.series);
+        let is_feed = sightings::is_feed(&head, &options.series);
         let reader = Box::new(Cursor::new(head).chain(reader));
         if !is_feed {
             return load_counts(
-                &Table::read(Reader::new(&name, reader, &read::known_names())?)?,
+                &Table::read(Reader::new(&name, reader, &column_names())?)?,
                 options,
             );
         }
         streams.push(Stream { name, reader });
     }
     sightings::panel(Some(streams), &options.series, options.as_of, context)
-}
-
-/// A date, a family and `Number of samples` would pass for sightings, one a row, but are counts.
-fn is_feed(head: &[u8], options: &SeriesOptions) -> bool {
-    let start = Reader::new(
-        "",
-        Box::new(Cursor::new(head.to_vec())),
-        &read::known_names(),
-    );
-    let is_counted =
-        options.columns.label_column.is_none() && start.is_ok_and(read::is_plainly_counts);
-    !is_counted && sightings::is_feed(head, options)
 }
 
 /// Enough of a file to tell its kind. A workbook shows nothing until it is whole.
@@ -160,30 +200,19 @@ fn read_head(reader: &mut impl Read) -> std::io::Result<Vec<u8>> {
 
 fn load_counts(table: &Table, options: &InputOptions) -> Result<Outcome<Panel>> {
     let series = &options.series;
-    let for_sightings = [
-        ("--by", series.by != By::default()),
-        ("--count", series.count != Count::default()),
-        ("--since", series.since.is_some()),
-        ("--until", series.until.is_some()),
-        ("--source", !series.source.is_empty()),
-        ("--name", !series.name.is_empty()),
-        ("--kind", !series.kind.is_empty()),
-        ("--aliases", !series.naming.aliases.is_empty()),
-        ("--engine", series.naming.engine.is_some()),
-        ("--severities", series.severities.is_some()),
-    ];
-    if let Some((flag, _)) = for_sightings.iter().find(|(_, is_given)| *is_given) {
+    if let Some(flag) = series.first_flag_for_sightings() {
         return Err(Error::Usage(format!(
             "{} holds counts, and {flag} is for sightings; leave it out",
             table.name
         )));
     }
-    read::counts(
-        table,
-        &read::Reading {
-            order: series.columns.date_order,
-            every: series.every,
-            as_of: options.as_of,
-        },
-    )
+    let reading = ReadOptions {
+        order: series.columns.date_order,
+        every: series.every,
+        as_of: options.as_of,
+        kinds: series.kinds()?,
+    };
+    let mut outcome = Outcome::new(());
+    let panel = read_counts(table, &reading, &mut outcome.warnings)?;
+    Ok(outcome.map(|()| panel))
 }

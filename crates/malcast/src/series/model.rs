@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use malcast_forecast::{Activation, Factor, Grid, Method, Optimiser, Panel, Settings};
-use malcast_table::Table;
+use malcast_series::{column_names, read_factors};
+use malcast_table::{Table, same_name};
 
-use super::{InputOptions, read};
+use super::InputOptions;
 use crate::{Context, Error, Outcome, Preset, Result};
 
 /// How far to forecast, with which help, and with which networks.
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ModelOptions {
-    /// Periods ahead, up to a year's [default: 4]
+    /// Periods ahead, up to a year's, eight quarters or five years [default: 4]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub horizon: Option<usize>,
     /// The best method, or the study's network chosen from its whole grid
@@ -21,7 +22,13 @@ pub struct ModelOptions {
     /// A table of explanatory series, long or wide, used only as far as they were known
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub factors: Option<PathBuf>,
-    /// The same, in memory.
+    /// Factors whose values are known in advance, such as a planned campaign
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, value_name = "NAME,..", value_delimiter = ',')
+    )]
+    pub known_ahead: Vec<String>,
+    /// The factors, in memory.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub factor_table: Option<Table>,
     /// Past values that a network reads, from 1 to 8
@@ -102,13 +109,15 @@ impl ModelOptions {
         if self.asks_for_network() && !methods.iter().any(|method| method.uses_grid()) {
             return Err(Error::Usage("--preset paper and the network's options go with --method network, hybrid or select".into()));
         }
-        let factors = match (&self.factor_table, &self.factors) {
-            (Some(table), _) => read::factors(table, input.series.columns.date_order)?,
-            (None, Some(path)) => read::factors(
-                &Table::open(path, &read::known_names())?,
-                input.series.columns.date_order,
-            )?,
-            (None, None) => Outcome::new(Vec::new()),
+        let order = input.series.columns.date_order;
+        let mut factors = Outcome::new(Vec::new());
+        factors.value = match (&self.factor_table, &self.factors) {
+            (Some(table), _) => read_factors(table, order, &mut factors.warnings)?,
+            (None, Some(path)) => {
+                let table = Table::open(path, &column_names())?;
+                read_factors(&table, order, &mut factors.warnings)?
+            }
+            (None, None) => Vec::new(),
         };
         let overlaps = |factor: &Factor| {
             factor.values.iter().any(|&(day, _)| {
@@ -124,6 +133,20 @@ impl ModelOptions {
                     .into(),
             ));
         }
+        for name in &self.known_ahead {
+            match factors
+                .value
+                .iter_mut()
+                .find(|factor| same_name(&factor.name, name))
+            {
+                Some(factor) => factor.known_ahead = true,
+                None => {
+                    return Err(Error::Usage(format!(
+                        "--known-ahead {name} names no series of --factors"
+                    )));
+                }
+            }
+        }
         let horizon = self.horizon.unwrap_or(Settings::default().horizon);
         Ok(factors.map(|factors| Settings {
             horizon,
@@ -131,6 +154,7 @@ impl ModelOptions {
             grid: self.grid(),
             factors,
             seed: context.seed,
+            ..Settings::default()
         }))
     }
 }

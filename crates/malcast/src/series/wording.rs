@@ -1,19 +1,7 @@
 //! Words and figures that the series commands show in the same way.
 
-use malcast_forecast::Outage;
-
-/// The most names that a message lists.
-const LISTED: usize = 5;
-
-/// The first few items, and how many more there are.
-pub(super) fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    let items: Vec<S> = items.into_iter().collect();
-    let shown: Vec<&str> = items.iter().take(LISTED).map(AsRef::as_ref).collect();
-    match items.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
+use malcast_forecast::{Frequency, Freshness, Outage, Period};
+pub(super) use malcast_series::listed;
 
 /// A count for people: whole if it is large, and with its thousands set apart.
 pub(super) fn figure(count: f64) -> String {
@@ -48,4 +36,26 @@ pub(super) fn outage_warning(outages: &[Outage]) -> Option<String> {
 /// The warning about series that a command had to leave out.
 pub(super) fn skipped_warning(skipped: &[String], cause: &str) -> Option<String> {
     (!skipped.is_empty()).then(|| format!("left out for {cause}: {}", listed(skipped)))
+}
+
+/// A count with its sign.
+pub(super) fn signed(count: f64) -> String {
+    format!(
+        "{}{}",
+        if count < 0.0 { '-' } else { '+' },
+        figure(count.abs())
+    )
+}
+
+/// `the week of 2025-05-05`, or a day by itself.
+pub(super) fn period_name(frequency: Frequency, period: Period) -> String {
+    match frequency {
+        Frequency::Day => period.to_string(),
+        _ => format!("the {} of {period}", frequency.name()),
+    }
+}
+
+/// The warning about counts that end too long ago, if they do.
+pub(super) fn stale_warning(freshness: &Freshness) -> Option<String> {
+    freshness.stale.then(|| format!("the counts are stale: they end on {}, so the result is about that time and not about today", freshness.last_day))
 }

@@ -1,18 +1,18 @@
-//! Feeds go into the store.
+//! Feeds, logs and tables go into the store.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use jiff::civil::Date;
-use malcast_feeds::ReadOptions;
+use malcast_feeds::{Error as FeedError, ReadOptions, Reading, source_name, without_numbers};
+use malcast_series::start_of;
 use malcast_source::Stream;
-use malcast_store::{Imported, Store, Writer};
-use serde::Serialize;
+use malcast_store::{Error as StoreError, Store, Writer};
 
-use super::days::{day_of, start_of};
 use super::inputs::Input;
 use super::options::store_path;
-use super::{ColumnOptions, remarks};
-use crate::{Context, Error, Outcome, Result, Table, Tabular, row};
+use super::{ColumnOptions, IngestedFile, Ingestion, warnings};
+use crate::{Context, DateOrder, Error, Outcome, Result};
 
 /// How [`ingest`] reads, and where it writes.
 #[derive(Debug, Clone, Default)]
@@ -21,7 +21,7 @@ pub struct IngestOptions {
     /// The store [default: MALCAST_DB, else the one in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub db: Option<PathBuf>,
-    /// The source to keep the sightings under [default: the feed's name, or a table's file name]
+    /// The source to keep the sightings under [default: the feed's name, or a table's file name without its date]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub source: Option<String>,
     /// The date of every sighting that has none
@@ -29,104 +29,6 @@ pub struct IngestOptions {
     pub seen: Option<Date>,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub columns: ColumnOptions,
-}
-
-/// What became of each file.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[serde(transparent)]
-pub struct Ingestion {
-    pub files: Vec<IngestedFile>,
-    /// The store that took them.
-    #[serde(skip)]
-    pub store: PathBuf,
-}
-
-/// What became of one file's records.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct IngestedFile {
-    pub file: String,
-    pub format: &'static str,
-    pub source: String,
-    /// Samples and indicators that the store did not have.
-    pub new: u64,
-    /// Records that told nothing new.
-    pub known: u64,
-    /// Known samples and indicators that got an earlier date, another label or another hash's link.
-    pub updated: u64,
-    /// Records that are no sightings of malware.
-    pub skipped: u64,
-    pub unreadable: u64,
-    /// The lines of the first thousand unreadable records.
-    pub unreadable_lines: Vec<u64>,
-    /// The first day for which the file is a full account.
-    pub from: Option<Date>,
-    /// The last such day.
-    pub to: Option<Date>,
-}
-
-impl IngestedFile {
-    fn new(
-        file: String,
-        Imported {
-            reading, changes, ..
-        }: Imported,
-    ) -> Self {
-        Self {
-            file,
-            format: reading.format,
-            source: reading.source,
-            new: changes.new,
-            known: changes.known,
-            updated: changes.updated,
-            skipped: reading.skipped,
-            unreadable: reading.unreadable,
-            unreadable_lines: reading.faults.iter().map(|(line, _)| *line).collect(),
-            from: reading.span.map(|span| day_of(span.start)),
-            to: reading.span.map(|span| day_of(span.end)),
-        }
-    }
-}
-
-impl Tabular for Ingestion {
-    fn table(&self) -> Table {
-        let columns = [
-            "file",
-            "format",
-            "source",
-            "new",
-            "known",
-            "updated",
-            "skipped",
-            "unreadable",
-            "from",
-            "to",
-        ];
-        let cells = |file: &IngestedFile| {
-            row![
-                &file.file,
-                file.format,
-                &file.source,
-                file.new,
-                file.known,
-                file.updated,
-                file.skipped,
-                file.unreadable,
-                file.from,
-                file.to
-            ]
-        };
-        Table::new(columns, self.files.iter().map(cells))
-    }
-
-    fn display(&self) -> Vec<Table> {
-        let total = |count: fn(&IngestedFile) -> u64| self.files.iter().map(count).sum::<u64>();
-        let (new, known) = (total(|file| file.new), total(|file| file.known));
-        let (updated, unreadable) = (total(|file| file.updated), total(|file| file.unreadable));
-        vec![self.table().noting(format!(
-            "{new} new, {known} already known, {updated} updated, {unreadable} unreadable. The store is {}.",
-            self.store.display()
-        ))]
-    }
 }
 
 /// Adds sources to the store, in one transaction. Each is a file, a folder, a URL, or the name
@@ -179,14 +81,17 @@ pub(super) fn find_inputs(
     context: &Context,
 ) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
-    for input in sources
-        .iter()
-        .flat_map(|source| Input::find(source, context))
-    {
+    for (source, input) in sources.iter().flat_map(|source| {
+        Input::find(source, context)
+            .into_iter()
+            .map(move |input| (source, input))
+    }) {
         context.progress.check()?;
         match input {
             Ok(input) => inputs.push(input),
-            Err(error) => outcome.unreadable.push(error.to_string()),
+            Err(error) => outcome
+                .unreadable
+                .push(error.of_input(&public_name(source))),
         }
     }
     if inputs.is_empty() {
@@ -205,22 +110,25 @@ pub(super) fn import_inputs(
     context: &Context,
 ) -> Result<()> {
     context.progress.stage("reading sightings", 0);
+    let mut importer = Importer {
+        writer,
+        outcome,
+        context,
+        ids: Vec::new(),
+        date_orders: HashMap::new(),
+    };
+    let mut undecided = Vec::new();
     for mut input in inputs {
-        let (options, before) = (
-            ReadOptions {
-                window: input.window(),
-                ..options.clone()
-            },
-            outcome.unreadable.len(),
-        );
-        match input.open() {
-            Ok(streams) => streams
-                .into_iter()
-                .try_for_each(|stream| import(writer, stream, &options, outcome, context))?,
-            Err(error) => outcome.unreadable.push(error.to_string()),
+        if !importer.add_input(&mut input, options, true)? {
+            undecided.push(input);
         }
-        for message in &mut outcome.unreadable[before..] {
-            *message = input.redact(std::mem::take(message));
+    }
+    for mut input in undecided {
+        importer.add_input(&mut input, options, false)?;
+    }
+    for (file, id) in importer.outcome.value.files.iter_mut().zip(importer.ids) {
+        if let Some(id) = id {
+            file.source = importer.writer.source_of(id)?;
         }
     }
     if outcome.value.files.is_empty() {
@@ -230,35 +138,112 @@ pub(super) fn import_inputs(
     }
 }
 
-fn import(
-    writer: &mut Writer<'_>,
-    stream: Stream,
-    options: &ReadOptions,
-    outcome: &mut Outcome<Ingestion>,
-    context: &Context,
-) -> Result<()> {
-    let file = stream.name.clone();
-    match writer.import(|sink| malcast_feeds::read(stream, options, &context.progress, sink)) {
-        Ok(imported) => {
-            outcome.absorb(remarks::on_import(&file, &imported));
-            outcome.value.files.push(IngestedFile::new(file, imported));
+struct Importer<'a, 'w> {
+    writer: &'a mut Writer<'w>,
+    outcome: &'a mut Outcome<Ingestion>,
+    context: &'a Context,
+    /// The store's number for each file of the outcome.
+    ids: Vec<Option<i64>>,
+    /// The order of day and month that each table's files have shown; `None` if they differ.
+    date_orders: HashMap<String, Option<DateOrder>>,
+}
+
+impl Importer<'_, '_> {
+    /// A file of the first days of a month does not show its order of day and month. If it
+    /// `may_wait` for the table's other files to show it, the result is false.
+    fn add_input(
+        &mut self,
+        input: &mut Input,
+        options: &ReadOptions,
+        may_wait: bool,
+    ) -> Result<bool> {
+        let before = self.outcome.unreadable.len();
+        let streams = input.open().unwrap_or_else(|error| {
+            self.outcome.unreadable.push(error.of_input(""));
+            Vec::new()
+        });
+        let may_wait =
+            may_wait && streams.len() == 1 && matches!(input, Input::File(path) if path.is_file());
+        for stream in streams {
+            let file = stream.name.clone();
+            let table = options
+                .source
+                .clone()
+                .unwrap_or_else(|| without_numbers(&source_name(&file)));
+            let options = ReadOptions {
+                window: input.window(),
+                usual_date_order: self.date_orders.get(&table).copied().flatten(),
+                ..options.clone()
+            };
+            match self.add_stream(stream, &options, table) {
+                Ok(()) => {}
+                Err(StoreError::Feed(FeedError::AmbiguousDates(_))) if may_wait => {
+                    return Ok(false);
+                }
+                Err(StoreError::Feed(error)) => self
+                    .outcome
+                    .unreadable
+                    .push(Error::from(error).of_input(&file)),
+                Err(error @ StoreError::Clash { .. }) => {
+                    let error = Error::Input(format!("{file}: {error}"));
+                    self.outcome.unreadable.push(error.of_input(&file));
+                }
+                Err(error) => return Err(error.into()),
+            }
         }
-        Err(malcast_store::Error::Feed(error)) => outcome.unreadable.push(error.to_string()),
-        Err(error @ malcast_store::Error::Clash { .. }) => {
-            outcome.unreadable.push(format!("{file}: {error}"))
+        for crate::Unreadable { message, .. } in &mut self.outcome.unreadable[before..] {
+            *message = input.redact(std::mem::take(message));
         }
-        Err(error) => return Err(error.into()),
+        Ok(true)
     }
-    Ok(())
+
+    fn add_stream(
+        &mut self,
+        stream: Stream,
+        options: &ReadOptions,
+        table: String,
+    ) -> std::result::Result<(), StoreError> {
+        let (file, progress) = (stream.name.clone(), &self.context.progress);
+        let imported = self.writer.import(|sink| {
+            Ok(Reading {
+                file: public_name(file.as_ref()),
+                ..malcast_feeds::read(stream, options, progress, sink)?
+            })
+        })?;
+        if let Some(order) = imported.reading.date_order {
+            let usual = self.date_orders.entry(table).or_insert(Some(order));
+            *usual = usual.filter(|usual| *usual == order);
+        }
+        self.ids.push(imported.id);
+        self.outcome.absorb(warnings::on_import(&file, &imported));
+        self.outcome
+            .value
+            .files
+            .push(IngestedFile::new(file, imported));
+        Ok(())
+    }
 }
 
 fn nothing_read(outcome: &Outcome<Ingestion>) -> Error {
     match &outcome.unreadable[..] {
         [] => Error::Usage("name a file, a URL or a feed".into()),
-        [only] => Error::Input(only.clone()),
+        [only] => Error::Input(only.to_string()),
         [first, rest @ ..] => Error::Input(format!(
             "{first} (and the other {} could not be read either)",
             rest.len()
         )),
+    }
+}
+
+/// A source without the password or the query that a URL may have.
+fn public_name(source: &std::path::Path) -> String {
+    let name = malcast_source::name_of(source);
+    match name.split_once("://") {
+        Some((_, rest)) => rest
+            .split('?')
+            .take(1)
+            .flat_map(|rest| rest.rsplit('@').take(1))
+            .collect(),
+        None => name,
     }
 }

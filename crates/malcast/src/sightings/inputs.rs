@@ -66,7 +66,7 @@ impl Input {
 
 fn files_in(folder: &Path) -> Vec<Result<Input>> {
     let is_wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !malcast_source::is_clutter(&entry.file_name().to_string_lossy())
+        entry.depth() == 0 || !malcast_source::is_clutter_name(&entry.file_name().to_string_lossy())
     };
     let entries = WalkDir::new(folder)
         .follow_links(true)

@@ -9,9 +9,9 @@ use malcast_feeds::{
 };
 use rayon::prelude::*;
 
-use super::days::day_of;
-use super::{NamingOptions, remarks};
+use super::{NamingOptions, warnings};
 use crate::{Context, Error, Outcome, Result};
+use malcast_series::day_of;
 
 /// Enough for a banner and a header.
 const HEAD_BYTES: u64 = 64 << 10;
@@ -60,7 +60,7 @@ pub fn feed_labels(
             outcome
                 .get_or_insert(Outcome::new(()))
                 .unreadable
-                .extend(remarks::faults(&file, &reading));
+                .extend(warnings::faults(&file, &reading));
         }
     }
     if found.has_verdicts {

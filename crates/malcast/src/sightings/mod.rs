@@ -1,23 +1,28 @@
-//! Ingesting and counting sightings.
+//! Ingesting, counting and listing sightings and events.
 
-mod chosen;
 mod counts;
-mod days;
 mod forget;
-mod grid;
 mod ingest;
 mod inputs;
+mod issued;
 mod labels;
+mod listing;
 mod options;
 mod panel;
 mod record;
-mod remarks;
+mod select;
+mod summary;
+mod warnings;
 
 pub use counts::{CountRow, Counts, CountsOptions, counts};
 pub use forget::{ForgetOptions, Forgotten, forget};
-pub use ingest::{IngestOptions, IngestedFile, Ingestion, ingest};
+pub use ingest::{IngestOptions, ingest};
+pub use issued::{issued_forecasts, record_forecasts};
 pub use labels::{FeedLabel, feed_labels};
-pub use malcast_store::{By, Count};
+pub use listing::{SightingRow, Sightings, SightingsOptions, sightings};
+pub use malcast_feeds::Zone;
+pub use malcast_store::{By, Condition, Count, IssuedForecast, SourceSummary};
 pub use options::{ColumnOptions, NamingOptions, SeriesOptions};
 pub use panel::{is_feed, panel};
 pub use record::{RecordOptions, RecordedVerdict, record};
+pub use summary::{ColumnUse, IngestedFile, Ingestion};

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use jiff::civil::Date;
-use malcast_feeds::{Kind, Namer, NamerOptions, ReadOptions};
+use malcast_feeds::{Kind, Namer, NamerOptions, ReadOptions, Zone};
 use malcast_forecast::Frequency;
-use malcast_store::{By, Count};
+use malcast_store::{By, Condition, Count};
 
 use crate::{DateOrder, Error, Result};
 
@@ -14,7 +14,7 @@ use crate::{DateOrder, Error, Result};
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ColumnOptions {
-    /// The column of first sightings [default: found by its name]
+    /// The column of times [default: found by its name or content]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub date_column: Option<String>,
     /// The column of families or detection names [default: found by its name]
@@ -23,6 +23,18 @@ pub struct ColumnOptions {
     /// The column of hashes or other indicators [default: found by its name]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub hash_column: Option<String>,
+    /// A log's column of hosts [default: found by its name, or by its internal addresses]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub host_column: Option<String>,
+    /// The column that says how many events each row stands for, or `none` [default: found by its name]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub count_column: Option<String>,
+    /// The column that identifies an event: rows with the same value count once, at the earliest
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub key_column: Option<String>,
+    /// Where days begin, and the zone of a table's times that have none, like Europe/Berlin or +02:00 [default: as ingested, else UTC]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ZONE"))]
+    pub timezone: Option<Zone>,
     /// day-first or month-first, where every date fits both
     #[cfg_attr(feature = "cli", arg(long, value_name = "ORDER"))]
     pub date_order: Option<DateOrder>,
@@ -34,15 +46,34 @@ impl ColumnOptions {
             date_column,
             label_column,
             hash_column,
+            host_column,
+            count_column,
+            key_column,
+            timezone,
             date_order,
         } = self.clone();
         ReadOptions {
             date_column,
             label_column,
             hash_column,
+            host_column,
+            count_column,
+            key_column,
+            timezone,
             date_order,
             ..ReadOptions::default()
         }
+    }
+
+    /// The first given flag that changes what a log's rows count as, and so only acts on a file.
+    pub(crate) fn first_flag_for_files(&self) -> Option<&'static str> {
+        let flags = [
+            ("--host-column", &self.host_column),
+            ("--count-column", &self.count_column),
+            ("--key-column", &self.key_column),
+        ];
+        let mut given = flags.into_iter().filter(|(_, name)| name.is_some());
+        given.next().map(|(flag, _)| flag)
     }
 }
 
@@ -82,12 +113,15 @@ pub struct SeriesOptions {
     /// The store [default: MALCAST_DB, else the one in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub db: Option<PathBuf>,
-    /// day, week or month [default: week]
+    /// day, week, month, quarter or year [default: week]
     #[cfg_attr(feature = "cli", arg(long, value_name = "PERIOD", value_parser = frequency))]
     pub every: Option<Frequency>,
-    /// What series are named by
-    #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
+    /// What series are named by: all, family, type, severity, source, or any column of a log or feed
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN", default_value_t))]
     pub by: By,
+    /// Count only what has this value; may be repeated, and values of one column are alternatives
+    #[cfg_attr(feature = "cli", arg(long = "where", value_name = "COLUMN=VALUE"))]
+    pub conditions: Vec<Condition>,
     /// What is counted
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub count: Count,
@@ -117,14 +151,81 @@ pub struct SeriesOptions {
 
 #[cfg(feature = "cli")]
 fn frequency(text: &str) -> std::result::Result<Frequency, &'static str> {
-    let all = [Frequency::Day, Frequency::Week, Frequency::Month];
-    all.into_iter()
+    Frequency::ALL
+        .into_iter()
         .find(|frequency| frequency.name() == text)
-        .ok_or("give day, week or month")
+        .ok_or("give day, week, month, quarter or year")
 }
 
 impl SeriesOptions {
-    pub(super) fn kinds(&self) -> Result<Vec<Kind>> {
+    /// Words for all that decides what the series count, but for the period. Options that differ
+    /// only in their order have the same key.
+    pub fn key(&self) -> String {
+        let list = |flag: &str, values: &[String]| -> Vec<String> {
+            values
+                .iter()
+                .map(|value| format!("{flag} {}", value.to_lowercase()))
+                .collect()
+        };
+        let mut filters = [
+            list("source", &self.source),
+            list("name", &self.name),
+            list("kind", &self.kind),
+        ]
+        .concat();
+        filters.extend(
+            self.conditions
+                .iter()
+                .map(|condition| format!("where {condition}")),
+        );
+        filters.extend(
+            self.columns
+                .timezone
+                .iter()
+                .map(|zone| format!("timezone {zone}")),
+        );
+        filters.extend(
+            self.naming
+                .engine
+                .iter()
+                .map(|engine| format!("engine {engine}")),
+        );
+        filters.sort();
+        filters.dedup();
+        filters.insert(0, format!("{} by {}", self.count.name(), self.by));
+        filters.join(", ")
+    }
+
+    /// Whether only some labels are counted, so that no series shows the unlabelled sightings.
+    pub(super) fn filters_names(&self) -> bool {
+        let is_of_label = |condition: &Condition| {
+            matches!(condition.column, By::Family | By::Type | By::Severity)
+        };
+        !self.name.is_empty() || self.conditions.iter().any(is_of_label)
+    }
+
+    /// The first given flag that has no meaning for a file of counts.
+    pub(crate) fn first_flag_for_sightings(&self) -> Option<&'static str> {
+        let flags = [
+            ("--by", self.by != By::default()),
+            ("--where", !self.conditions.is_empty()),
+            ("--count", self.count != Count::default()),
+            ("--since", self.since.is_some()),
+            ("--until", self.until.is_some()),
+            ("--source", !self.source.is_empty()),
+            ("--name", !self.name.is_empty()),
+            ("--aliases", !self.naming.aliases.is_empty()),
+            ("--engine", self.naming.engine.is_some()),
+            ("--severities", self.severities.is_some()),
+            ("--timezone", self.columns.timezone.is_some()),
+        ];
+        let given = flags.into_iter().find(|(_, is_given)| *is_given);
+        given
+            .map(|(flag, _)| flag)
+            .or(self.columns.first_flag_for_files())
+    }
+
+    pub(crate) fn kinds(&self) -> Result<Vec<Kind>> {
         if self.kind.iter().any(|kind| kind == "all") {
             return Ok(Kind::ALL.to_vec());
         }

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use malcast_feeds::{
-    Authority, Batch, Gathering, Hashes, Kind, Label, Naming, Reading, Sighting, Span, Subject,
-    VERDICTS, is_benign,
+    Authority, Batch, Details, Gathering, Hashes, Kind, Label, Naming, Reading, Sighting, Span,
+    Subject, VERDICTS,
 };
+use malcast_names::is_benign;
 use malcast_store::Store;
 
-use super::days::start_of;
 use super::options::store_path;
 use crate::{Context, Error, Outcome, Result};
+use malcast_series::start_of;
 
 /// Whether, where and under which date verdicts are kept.
 #[derive(Debug, Clone, Default)]
@@ -79,6 +80,7 @@ pub fn record(
             stated,
             label,
             tlsh: None,
+            details: Details::default(),
         })
     };
     let malicious = || {
@@ -100,8 +102,10 @@ pub fn record(
         sink(Batch {
             source: VERDICTS.to_owned(),
             sightings,
+            ..Batch::default()
         })?;
         Ok(Reading {
+            file: VERDICTS.to_owned(),
             span,
             kinds: vec![Kind::Sample],
             ..Reading::default()

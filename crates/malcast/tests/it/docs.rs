@@ -67,10 +67,19 @@ fn demo_folder() -> Sandbox {
     sandbox
 }
 
-fn run_in_demo(commands: &[String]) {
-    let sandbox = demo_folder();
+fn run_in(sandbox: &Sandbox, script: &str) -> Run {
     let folder = Path::new(PROGRAM).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", script])
+        .current_dir(sandbox.path(""))
+        .env("PATH", &path);
+    Run::of(shell.env("MALCAST_DB", sandbox.path("sightings.db")))
+}
+
+fn run_in_demo(commands: &[String]) {
+    let sandbox = demo_folder();
     for line in commands {
         let downloads = [
             "http:",
@@ -83,12 +92,7 @@ fn run_in_demo(commands: &[String]) {
             !downloads.iter().any(|word| line.contains(word)),
             "`{line}` would use the network"
         );
-        let mut shell = Command::new("sh");
-        shell
-            .args(["-c", line])
-            .current_dir(sandbox.path(""))
-            .env("PATH", &path);
-        let run = Run::of(shell.env("MALCAST_DB", sandbox.path("sightings.db")));
+        let run = run_in(&sandbox, line);
         let expected = if line.contains("--fail-on-alert") && !line.contains("||") {
             3
         } else {
@@ -106,6 +110,24 @@ fn every_command_in_the_docs_works() {
     let pages: Vec<_> = pages.filter(|commands| !commands.is_empty()).collect();
     assert!(pages.len() > 5);
     pages.iter().for_each(|commands| run_in_demo(commands));
+}
+
+#[test]
+fn the_daily_job_tells_its_alerts_once() {
+    let page = pages()
+        .into_iter()
+        .find(|page| page.ends_with("alerts.md"))
+        .unwrap();
+    let page = fs::read_to_string(page).unwrap();
+    let script = commands(page.split_once("## A job that runs every day").unwrap().1).join("\n");
+    let sandbox = demo_folder();
+    let [first, second] = [(); 2].map(|()| run_in(&sandbox, &script).stdout);
+    assert!(
+        first.contains("- surge `Cedar`") && second.is_empty(),
+        "{first}{second}"
+    );
+    let metrics = fs::read_to_string(sandbox.path("malcast.prom")).unwrap();
+    assert!(metrics.contains("malcast_alert_excess{series=\"Cedar\""));
 }
 
 #[test]

@@ -1,13 +1,11 @@
 //! A worker's side. Each call takes one thread, since Dask counts a task as one.
 
-use malcast::families::{Threads, Workers};
-use malcast::{Progress, Result};
-use malcast_families::Error;
+use malcast::Progress;
+use malcast_families::{Count, Error, Pass, Task, Threads, Workers};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use super::step::{Batch, Count, Counted, Step, decode, encode};
-use super::{classify, grams, sequences};
+use super::{Step, decode, encode};
 use crate::call::thread_pool;
 use crate::errors::exception;
 
@@ -32,21 +30,14 @@ impl Worker {
         shares: usize,
     ) -> PyResult<Vec<Vec<u8>>> {
         on_one_thread(py, || {
-            let batch: Batch = decode(batch)?;
-            Ok(match decode(step)? {
-                Step::Pass(pass) => {
-                    let partial = self.0.run(&pass, &batch.tasks, &Progress::default())?;
-                    vec![encode(&partial)?]
-                }
+            let (tasks, progress) = (decode::<Vec<Task>>(batch)?, Progress::default());
+            match decode::<Step<Pass, Count>>(step)? {
+                Step::Pass(pass) => Ok(vec![encode(&self.0.run(&pass, &tasks, &progress)?)?]),
                 Step::Count(count) => {
-                    let counted = sequences::count(&count, &batch, &self.0)?;
-                    split(&count, counted, shares)?
+                    let counts = self.0.count(&count, &tasks, &progress)?;
+                    count.split(counts, shares)?.iter().map(encode).collect()
                 }
-                Step::Survey(wanted) => vec![encode(&grams::survey(wanted, &batch))?],
-                Step::Classify(model, words) => {
-                    vec![encode(&classify::judge(&model, &words, batch)?)?]
-                }
-            })
+            }
         })
     }
 
@@ -59,33 +50,26 @@ impl Worker {
         last: bool,
     ) -> PyResult<Vec<u8>> {
         on_one_thread(py, || {
-            let (Step::Count(count), [first, others @ ..]) = (decode(step)?, &parts[..]) else {
-                return Err(Error::Workers("there are no counts to merge".to_owned()).into());
+            let step: Step<Pass, Count> = decode(step)?;
+            let (Step::Count(count), [first, others @ ..]) = (step, &parts[..]) else {
+                return Err(Error::Workers("there are no counts to merge".to_owned()));
             };
-            let add = |sum: Counted, part: &PyBackedBytes| sum.merge(decode(part)?, &count.limits);
-            let mut sum = others.iter().try_fold(decode(first)?, add)?;
-            if !last {
-                // Splitting one way leaves each gram once, so that sums stay small up the tree.
-                return Ok(split(&count, sum, 1)?.swap_remove(0));
-            }
-            let progress = Progress::default();
-            sum.partial = count.plan.reduce(sum.partial, &count.limits, &progress)?;
-            Ok(encode(&sum)?)
+            let add = |sum, part: &PyBackedBytes| count.merge(sum, decode(part)?);
+            let sum = others.iter().try_fold(decode(first)?, add)?;
+            // Splitting one way leaves each gram once, so that sums stay small up the tree.
+            encode(&if last {
+                count.reduce(sum)?
+            } else {
+                count.split(sum, 1)?.swap_remove(0)
+            })
         })
     }
 }
 
-/// The failures travel with the first share.
-fn split(count: &Count, mut counted: Counted, shares: usize) -> Result<Vec<Vec<u8>>> {
-    let share = |partial| {
-        let failures = std::mem::take(&mut counted.failures);
-        Ok(encode(&Counted { partial, failures })?)
-    };
-    let partials = count.plan.split(counted.partial, shares)?;
-    partials.into_iter().map(share).collect()
-}
-
-fn on_one_thread<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-    py.detach(|| thread_pool(1)?.install(work))
+fn on_one_thread<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce() -> Result<T, Error> + Send,
+) -> PyResult<T> {
+    py.detach(|| Ok(thread_pool(1)?.install(work)?))
         .map_err(exception)
 }

@@ -18,7 +18,13 @@ const HEAD: u64 = 1024;
 /// An archive with more members past the limits than this is refused as a whole.
 const MAX_REFUSED_MEMBERS: usize = 8;
 
-pub(super) type Outcome = Result<Handle, Error>;
+/// What a file or a member turns out to be.
+pub(super) enum Finding {
+    Sample(Handle),
+    /// With its name.
+    Clutter(String),
+    Problem(Error),
+}
 
 /// A file or member that has not been looked at yet.
 #[derive(Clone)]
@@ -80,10 +86,10 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub(super) fn file(&self, path: &Path, input: usize, below: Option<usize>) -> Vec<Outcome> {
+    pub(super) fn file(&self, path: &Path, input: usize, below: Option<usize>) -> Vec<Finding> {
         match Entry::file(path) {
             Ok(entry) => self.root(entry, Some(path), input, below),
-            Err(problem) => vec![Err(problem.into())],
+            Err(problem) => vec![Finding::Problem(problem.into())],
         }
     }
 
@@ -93,21 +99,21 @@ impl<'a> Expander<'a> {
         path: Option<&Path>,
         input: usize,
         below: Option<usize>,
-    ) -> Vec<Outcome> {
+    ) -> Vec<Finding> {
         let file = self.unopened(entry, path, input, below);
-        let mut outcomes = self.expand(&file);
-        if below.is_none() {
-            // An archive that was given itself stands for a folder.
-            let inside = file.entry.name().len() + 1;
-            for handle in outcomes
-                .iter_mut()
-                .flatten()
-                .filter(|handle| handle.name.len() >= inside)
+        if below.is_some() {
+            return self.expand_unless_clutter(&file);
+        }
+        // An archive that was given itself stands for a folder.
+        let (mut findings, inside) = (self.expand(&file), file.entry.name().len() + 1);
+        for finding in &mut findings {
+            if let Finding::Sample(handle) = finding
+                && handle.name.len() >= inside
             {
                 handle.below = inside;
             }
         }
-        outcomes
+        findings
     }
 
     fn unopened(
@@ -125,13 +131,27 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn expand(&self, file: &Unopened) -> Vec<Outcome> {
-        self.try_expand(file)
-            .unwrap_or_else(|problem| vec![Err(problem)])
+    /// For a file that the user did not name.
+    fn expand_unless_clutter(&self, file: &Unopened) -> Vec<Finding> {
+        let name = file.entry.name();
+        if file
+            .entry
+            .is_clutter(name.get(file.below..).unwrap_or(name))
+        {
+            return vec![Finding::Clutter(name.to_owned())];
+        }
+        self.expand(file)
     }
 
-    fn try_expand(&self, file: &Unopened) -> Result<Vec<Outcome>, Error> {
-        self.progress.check()?;
+    fn expand(&self, file: &Unopened) -> Vec<Finding> {
+        self.try_expand(file)
+            .unwrap_or_else(|problem| vec![Finding::Problem(problem)])
+    }
+
+    fn try_expand(&self, file: &Unopened) -> Result<Vec<Finding>, Error> {
+        if self.progress.check().is_err() {
+            return Ok(Vec::new());
+        }
         let head = head(&file.entry)?;
         let itself = || {
             file.handle(
@@ -140,15 +160,15 @@ impl<'a> Expander<'a> {
             )
         };
         if self.read_as == Some(ReadAs::Raw) || !starts_like_archive(&head) {
-            return Ok(vec![Ok(itself())]);
+            return Ok(vec![Finding::Sample(itself())]);
         }
         let is_labelled = |file: &Unopened| (self.labelled)(&file.handle(ReadAs::Raw));
         let members = file.members();
         let stays_whole = is_labelled(file)
             && !matches!(&members, Ok(Some(members)) if members.iter().any(is_labelled));
         match members {
-            _ if stays_whole => Ok(vec![Ok(file.handle(ReadAs::Raw))]),
-            Ok(None) => Ok(vec![Ok(itself())]),
+            _ if stays_whole => Ok(vec![Finding::Sample(file.handle(ReadAs::Raw))]),
+            Ok(None) => Ok(vec![Finding::Sample(itself())]),
             Ok(Some(members)) if members.is_empty() => {
                 let name = file.entry.name().to_owned();
                 Err(malcast_source::Error::Empty { name }.into())
@@ -163,47 +183,47 @@ impl<'a> Expander<'a> {
         &self,
         archive: &Unopened,
         members: &[Unopened],
-    ) -> Result<Vec<Outcome>, Error> {
-        let mut outcomes = Vec::new();
+    ) -> Result<Vec<Finding>, Error> {
+        let mut findings = Vec::new();
         let mut refused = 0;
         for batch in members.chunks(64) {
-            let batch: Vec<Outcome> = batch
+            let batch: Vec<Finding> = batch
                 .par_iter()
-                .flat_map_iter(|member| self.expand(member))
+                .flat_map_iter(|member| self.expand_unless_clutter(member))
                 .collect();
-            let is_refused = |outcome: &&Outcome| matches!(outcome, Err(Error::Source(cause)) if cause.is_limit());
+            let is_refused = |finding: &&Finding| matches!(finding, Finding::Problem(Error::Source(cause)) if cause.is_limit());
             refused += batch.iter().filter(is_refused).count();
             if refused > MAX_REFUSED_MEMBERS {
                 let name = archive.entry.name().to_owned();
                 return Err(malcast_source::Error::Expansion { name }.into());
             }
-            outcomes.extend(batch);
+            findings.extend(batch);
         }
-        Ok(outcomes)
+        Ok(findings)
     }
 
     /// The samples that `archive!member` stands for: a file, a pair, a folder or an inner archive.
-    pub(super) fn member(&self, archive: &Path, name: &str, input: usize) -> Vec<Outcome> {
-        let mut outcomes = Vec::new();
+    pub(super) fn member(&self, archive: &Path, name: &str, input: usize) -> Vec<Finding> {
+        let mut findings = Vec::new();
         match Entry::file(archive) {
             Ok(entry) => {
                 let archive = self.unopened(entry, Some(archive), input, None);
-                self.select(&archive, name.trim_end_matches('/'), &mut outcomes);
+                self.select(&archive, name.trim_end_matches('/'), &mut findings);
             }
-            Err(problem) => outcomes.push(Err(problem.into())),
+            Err(problem) => findings.push(Finding::Problem(problem.into())),
         }
-        if outcomes.is_empty() {
-            outcomes.push(Err(Error::NoMember {
+        if findings.is_empty() {
+            findings.push(Finding::Problem(Error::NoMember {
                 name: name.to_owned(),
             }));
         }
-        outcomes
+        findings
     }
 
-    fn select(&self, archive: &Unopened, name: &str, outcomes: &mut Vec<Outcome>) {
+    fn select(&self, archive: &Unopened, name: &str, findings: &mut Vec<Finding>) {
         let members = match self.index(archive) {
             Ok(members) => members,
-            Err(problem) => return outcomes.push(Err(problem)),
+            Err(problem) => return findings.push(Finding::Problem(problem)),
         };
         let starting = |prefix: String| {
             let first = members.partition_point(|member| member.entry.name() < prefix.as_str());
@@ -226,19 +246,21 @@ impl<'a> Expander<'a> {
             files.extend(exactly(&format!("{name}.bytes")).chain(exactly(&format!("{name}.asm"))));
         }
         let own_name = name.rfind(['/', '!']).map_or(0, |mark| mark + 1);
-        outcomes.extend(
+        findings.extend(
             files
                 .into_iter()
                 .flat_map(|file| self.expand(&placed(file, own_name))),
         );
         let folder = starting(format!("{name}/"));
-        outcomes.extend(folder.flat_map(|file| self.expand(&placed(file, name.len() + 1))));
-        if outcomes.is_empty() {
+        findings.extend(
+            folder.flat_map(|file| self.expand_unless_clutter(&placed(file, name.len() + 1))),
+        );
+        if findings.is_empty() {
             for inner in name
                 .match_indices('!')
                 .flat_map(|(end, _)| exactly(&name[..end]))
             {
-                self.select(&placed(inner, own_name), name, outcomes);
+                self.select(&placed(inner, own_name), name, findings);
             }
         }
     }

@@ -1,21 +1,22 @@
 //! From the paths that a user gives to handles, in order.
 
 mod expand;
+mod list;
 mod pairs;
-mod path_list;
+mod verdicts;
 mod walk;
 
 use std::path::PathBuf;
 
-use malcast_progress::Progress;
+use malcast_progress::{Cancelled, Progress};
 use malcast_source::Entry;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use expand::single;
-use expand::{Expander, Outcome};
+use expand::{Expander, Finding};
+pub use list::{SampleList, listed_paths};
 pub use pairs::pair_listings;
-pub use path_list::listed_paths;
 use walk::Lead;
 
 use crate::{Error, Handle, ReadAs};
@@ -37,15 +38,18 @@ pub struct Found {
     pub handles: Vec<Handle>,
     /// One for each file, folder or member that could not be opened, by name.
     pub problems: Vec<Error>,
+    /// The names of the files that a file manager or version control left, which are no samples.
+    pub clutter: Vec<String>,
 }
 
 impl Found {
-    fn of(outcomes: impl IntoIterator<Item = Outcome>) -> Self {
+    fn of(findings: impl IntoIterator<Item = Finding>) -> Self {
         let mut found = Self::default();
-        for outcome in outcomes {
-            match outcome {
-                Ok(handle) => found.handles.push(handle),
-                Err(problem) => found.problems.push(problem),
+        for finding in findings {
+            match finding {
+                Finding::Sample(handle) => found.handles.push(handle),
+                Finding::Clutter(name) => found.clutter.push(name),
+                Finding::Problem(problem) => found.problems.push(problem),
             }
         }
         found.problems.sort_by_cached_key(Error::to_string);
@@ -57,30 +61,30 @@ impl Found {
 /// Finds the samples in files, folders, archives, `archive!member` paths and, for `-`, standard input.
 ///
 /// `labelled` is asked about archives only, and then about their members: an archive that has a
-/// label stays one sample, unless a file directly in it has one too. Fails only if cancelled.
+/// label stays one sample, unless a file directly in it has one too.
 pub fn discover(
     paths: &[PathBuf],
     options: &ReadOptions,
     labelled: &(dyn Fn(&Handle) -> bool + Sync),
     progress: &Progress,
-) -> Result<Found, Error> {
+) -> Result<Found, Cancelled> {
     let leads = walk::leads(paths, progress)?;
     let expander = Expander::new(options, labelled, progress);
     progress.stage("Finding samples", leads.len() as u64);
-    let outcomes = leads.into_par_iter().map(|(input, lead)| {
-        let outcomes = match lead {
+    let findings = leads.into_par_iter().map(|(input, lead)| {
+        let findings = match lead {
             Lead::File { path, below } => expander.file(&path, input, below),
             Lead::Member { archive, name } => expander.member(&archive, &name, input),
             Lead::StandardInput => match Entry::piped("-", &mut std::io::stdin().lock()) {
                 Ok(entry) => expander.root(entry, None, input, None),
-                Err(problem) => vec![Err(problem.into())],
+                Err(problem) => vec![Finding::Problem(problem.into())],
             },
-            Lead::Problem(problem) => vec![Err(problem)],
+            Lead::Problem(problem) => vec![Finding::Problem(problem)],
         };
-        progress.advance(1).map(|()| outcomes)
+        progress.advance(1).map(|()| findings)
     });
-    let outcomes: Vec<Vec<Outcome>> = outcomes.collect::<Result<_, _>>()?;
-    Ok(Found::of(outcomes.into_iter().flatten()))
+    let findings: Vec<Vec<Finding>> = findings.collect::<Result<_, _>>()?;
+    Ok(Found::of(findings.into_iter().flatten()))
 }
 
 /// The samples in bytes that are in memory: one, or the members of an archive.

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use malcast_progress::{Cancelled, Progress};
-use malcast_source::{Mount, is_clutter, mounted};
+use malcast_source::{Mount, mounted, name_of, path_of};
 use walkdir::WalkDir;
 
 use crate::Error;
@@ -34,41 +34,49 @@ pub(super) fn leads(
             leads.push((input, lead));
             progress.check()
         };
-        let file = |path| Lead::File { path, below: None };
         if path == Path::new("-") {
             add(Lead::StandardInput)?;
         } else if let Some(server) = mounted(path) {
             served(path, &*server).into_iter().try_for_each(add)?;
-        } else if path.is_dir() {
-            folder(path).try_for_each(add)?;
-        } else if path.exists() {
-            add(file(path.clone()))?;
-        } else if let Some(pair) = listings(path) {
-            pair.into_iter().map(file).try_for_each(add)?;
         } else {
-            add(member(path).unwrap_or_else(|| file(path.clone())))?;
+            // What leads nowhere as it is typed may be the name that a result gave a sample.
+            let named = || on_disk(&path_of(path.to_str()?));
+            let found = on_disk(path).or_else(named);
+            found
+                .unwrap_or_else(|| Box::new([given(path.clone())].into_iter()))
+                .try_for_each(add)?;
         }
     }
     Ok(leads)
 }
 
-fn folder(root: &Path) -> impl Iterator<Item = Lead> {
-    let below = Some(root.join("").display().to_string().len());
-    let walk = WalkDir::new(root)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    walk.filter_entry(|entry| {
-        entry.depth() == 0 || !is_clutter(&entry.file_name().to_string_lossy())
+fn given(path: PathBuf) -> Lead {
+    Lead::File { path, below: None }
+}
+
+fn on_disk(path: &Path) -> Option<Box<dyn Iterator<Item = Lead>>> {
+    Some(if path.is_dir() {
+        Box::new(folder(path.to_owned()))
+    } else if path.exists() {
+        Box::new([given(path.to_owned())].into_iter())
+    } else if let Some(pair) = listings(path) {
+        Box::new(pair.into_iter().map(given))
+    } else {
+        Box::new([member(path)?].into_iter())
     })
-    .filter_map(move |entry| match entry {
+}
+
+fn folder(root: PathBuf) -> impl Iterator<Item = Lead> {
+    let below = Some(name_of(&root.join("")).len());
+    let walk = WalkDir::new(&root).follow_links(true).sort_by_file_name();
+    walk.into_iter().filter_map(move |entry| match entry {
         Ok(entry) if entry.file_type().is_dir() => None,
         Ok(entry) => Some(Lead::File {
             path: entry.into_path(),
             below,
         }),
         Err(error) => {
-            let name = error.path().unwrap_or(root).display().to_string();
+            let name = name_of(error.path().unwrap_or(&root));
             Some(Lead::Problem(match error.loop_ancestor() {
                 Some(_) => Error::Loop { name },
                 None => {
@@ -93,13 +101,6 @@ fn served(root: &Path, server: &dyn Mount) -> Vec<Lead> {
             )];
         }
     };
-    files.retain(|file| {
-        !file
-            .get(name.len()..)
-            .unwrap_or("")
-            .split('/')
-            .any(is_clutter)
-    });
     files.sort_by(|one, other| one.split('/').cmp(other.split('/')));
     let lead = |file: String| Lead::File {
         below: (file != name).then_some(name.len() + 1),
@@ -115,11 +116,11 @@ fn listings(path: &Path) -> Option<[PathBuf; 2]> {
 }
 
 fn member(path: &Path) -> Option<Lead> {
-    let name = path.to_str()?;
+    // A member's name is no path of the system's, so text is taken as a name already.
+    let name = path.to_str().map_or_else(|| name_of(path), str::to_owned);
     let mut archives = name
         .match_indices('!')
-        .map(|(end, _)| Path::new(&name[..end]));
-    let archive = archives.find(|path| path.is_file())?.to_owned();
-    let name = name.to_owned();
+        .map(|(end, _)| path_of(&name[..end]));
+    let archive = archives.find(|path| path.is_file())?;
     Some(Lead::Member { archive, name })
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Fault;
+use super::ReaderError;
 use super::text::{self, first_line, hex_number};
 use crate::limits::{MAX_IMPORTS, MAX_SECTIONS, MAX_VOCABULARY};
 use crate::view::imports::name;
@@ -21,14 +21,14 @@ const DUMMY_PREFIXES: [&[u8]; 6] = [b"unk_", b"byte_", b"word_", b"dword_", b"qw
 /// Whether `head` starts with an address and has IDA's banner.
 pub(crate) fn starts(head: &[u8]) -> bool {
     let first = Words(first_line(head).0).next();
-    first.and_then(place).is_some() && memchr::memmem::find(head, BANNER).is_some()
+    first.and_then(location).is_some() && memchr::memmem::find(head, BANNER).is_some()
 }
 
 pub(crate) fn read(
     reader: &mut dyn Read,
     wanted: Wanted,
     sample: &mut Sample,
-) -> Result<(), Fault> {
+) -> Result<(), ReaderError> {
     let mut listing = Listing::default();
     text::for_each_block(reader, text::is_line_end, &mut |mut block| {
         while !block.is_empty() {
@@ -69,7 +69,7 @@ impl<'a> Iterator for Words<'a> {
 }
 
 /// Splits `.text:00401000`.
-fn place(word: &[u8]) -> Option<(&[u8], u64)> {
+fn location(word: &[u8]) -> Option<(&[u8], u64)> {
     let colon = word.iter().rposition(|&byte| byte == b':')?;
     let digits = &word[colon + 1..];
     Some((
@@ -126,7 +126,7 @@ impl Listing {
             return;
         };
         self.has_text = true;
-        match place(first) {
+        match location(first) {
             Some((segment, address)) => {
                 let bytes = skip_bytes(&mut words);
                 self.enter(segment, address, bytes);
@@ -185,7 +185,7 @@ impl Listing {
         }
     }
 
-    /// Without `extrn`, imports are `name dd ?` lines, and only their place tells them from variables.
+    /// Without `extrn`, imports are `name dd ?` lines, and only their address tells them from variables.
     fn in_import_table(&self) -> bool {
         self.library.is_some() && self.address.abs_diff(self.last_import) <= MAX_IMPORT_GAP
     }

@@ -2,12 +2,12 @@
 
 use std::io::Read;
 
-use super::Fault;
+use super::ReaderError;
 use super::text::{self, first_line, hex_number};
 use crate::Piece;
 
 /// The length of a usual line without its end: 8 digits, and 16 pairs that each follow a space.
-const USUAL: usize = 8 + 16 * 3;
+const USUAL_LINE_BYTES: usize = 8 + 16 * 3;
 const ALL_UNKNOWN: &[u8; 48] = b" ?? ?? ?? ?? ?? ?? ?? ?? ?? ?? ?? ?? ?? ?? ?? ??";
 const NOT_HEX: u16 = 0x100;
 
@@ -33,7 +33,10 @@ pub(crate) fn starts(head: &[u8]) -> bool {
 }
 
 /// Streams the bytes to `sink`, and says how many were unknown.
-pub(crate) fn read(reader: &mut dyn Read, sink: &mut dyn FnMut(Piece<'_>)) -> Result<u64, Fault> {
+pub(crate) fn read(
+    reader: &mut dyn Read,
+    sink: &mut dyn FnMut(Piece<'_>),
+) -> Result<u64, ReaderError> {
     let mut decoder = Decoder {
         sink,
         run: Vec::new(),
@@ -56,7 +59,7 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn block(&mut self, mut block: &[u8]) -> Result<(), Fault> {
+    fn block(&mut self, mut block: &[u8]) -> Result<(), ReaderError> {
         self.run.reserve(block.len() / 3);
         while !block.is_empty() {
             self.line += 1;
@@ -130,7 +133,7 @@ impl Decoder<'_> {
 
 /// Decodes without a branch, and checks all characters at the end.
 #[inline(always)]
-fn decode_usual(line: &[u8; USUAL]) -> Option<(u64, [u8; 16])> {
+fn decode_usual(line: &[u8; USUAL_LINE_BYTES]) -> Option<(u64, [u8; 16])> {
     let mut faults = 0;
     let mut pair = |at: usize| {
         let value = PAIRS[usize::from(u16::from_le_bytes([line[at], line[at + 1]]))];

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::Wanted;
 
 /// How a file is read; as an option, it overrides what the file's name and content suggest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ReadAs {
     /// Bytes and strings alone. As an option, it also leaves archives unopened.
@@ -112,20 +112,20 @@ impl FromStr for ReadAs {
     }
 }
 
-/// Why a reader gave up.
-pub(crate) enum Fault {
+/// Why a reader failed.
+pub(crate) enum ReaderError {
     Io(io::Error),
-    /// The place and the cause.
+    /// Where in the file, and why.
     Malformed(String),
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for ReaderError {
     fn from(cause: io::Error) -> Self {
         Self::Io(cause)
     }
 }
 
-impl From<String> for Fault {
+impl From<String> for ReaderError {
     fn from(cause: String) -> Self {
         Self::Malformed(cause)
     }

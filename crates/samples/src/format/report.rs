@@ -7,12 +7,12 @@ use malcast_source::Entry;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
 
-use super::{Fault, text};
+use super::{ReaderError, text};
 use crate::view::tokens::TokenWriter;
 use crate::{Sample, Wanted, mnemonics};
 
 /// A longer report is streamed.
-const MOST_HELD: usize = 128 << 20;
+const MAX_IN_MEMORY_BYTES: usize = 128 << 20;
 
 /// What a JSON value is, by the keys that lead to it.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +56,7 @@ impl Node {
 }
 
 #[derive(Default)]
-struct Findings {
+struct ReportFields {
     calls: TokenWriter,
     hashes: Vec<String>,
     has_info: bool,
@@ -66,7 +66,7 @@ struct Findings {
     only_recognise: bool,
 }
 
-impl Findings {
+impl ReportFields {
     fn is_report(&self) -> bool {
         self.has_processes || (self.has_info && self.has_target)
     }
@@ -99,32 +99,32 @@ impl Findings {
 
 /// Whether a file that starts with `{` is a report, be it cut off or without behaviour.
 pub(crate) fn is_one(entry: &Entry) -> bool {
-    let mut findings = Findings {
+    let mut fields = ReportFields {
         only_recognise: true,
-        ..Findings::default()
+        ..ReportFields::default()
     };
     // A file that cannot be read is reported when it is loaded.
-    _ = entry.read(|reader| Ok(findings.walk(reader, 0)));
-    findings.is_report()
+    _ = entry.read(|reader| Ok(fields.walk(reader, 0)));
+    fields.is_report()
 }
 
 pub(crate) fn read(
     reader: &mut dyn Read,
     wanted: Wanted,
     sample: &mut Sample,
-) -> Result<(), Fault> {
-    let mut findings = Findings::default();
-    findings
-        .walk(reader, MOST_HELD)
+) -> Result<(), ReaderError> {
+    let mut fields = ReportFields::default();
+    fields
+        .walk(reader, MAX_IN_MEMORY_BYTES)
         .map_err(|cause| match cause.is_io() {
-            true => Fault::Io(cause.into()),
-            false => Fault::Malformed(cause.to_string()),
+            true => ReaderError::Io(cause.into()),
+            false => ReaderError::Malformed(cause.to_string()),
         })?;
-    if !findings.is_report() {
+    if !fields.is_report() {
         return Err("it has no behavior.processes".to_owned().into());
     }
-    sample.target_hashes = findings.hashes;
-    let calls = findings.calls;
+    sample.target_hashes = fields.hashes;
+    let calls = fields.calls;
     sample.calls = wanted
         .contains(Wanted::CALLS)
         .then(|| calls.finish().respell(mnemonics::lower_case));
@@ -155,22 +155,22 @@ impl Visitor<'_> for Key {
 }
 
 /// Reads one value. One of an unexpected type, such as `"calls": null`, holds nothing.
-struct Walk<'a>(Node, &'a mut Findings);
+struct Walk<'a>(Node, &'a mut ReportFields);
 
 impl<'de> DeserializeSeed<'de> for Walk<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        let Self(node, findings) = self;
-        findings.has_info |= node == Node::Info;
-        findings.has_target |= node == Node::Target;
-        findings.has_processes |= node == Node::Processes;
-        if findings.only_recognise && findings.is_report() {
+        let Self(node, fields) = self;
+        fields.has_info |= node == Node::Info;
+        fields.has_target |= node == Node::Target;
+        fields.has_processes |= node == Node::Processes;
+        if fields.only_recognise && fields.is_report() {
             return Err(de::Error::custom("recognised"));
         }
         match node {
             Node::Info | Node::Other => json.deserialize_ignored_any(IgnoredAny).map(drop),
-            _ => json.deserialize_any(Self(node, findings)),
+            _ => json.deserialize_any(Self(node, fields)),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::Fault;
+use super::ReaderError;
 use crate::limits::MAX_LINE_BYTES;
 
 const FIRST_BLOCK: usize = 16 << 10;
@@ -32,8 +32,8 @@ pub(crate) fn is_line_end(byte: u8) -> bool {
 pub(crate) fn for_each_block(
     reader: &mut dyn Read,
     is_separator: fn(u8) -> bool,
-    consume: &mut dyn FnMut(&[u8]) -> Result<(), Fault>,
-) -> Result<(), Fault> {
+    consume: &mut dyn FnMut(&[u8]) -> Result<(), ReaderError>,
+) -> Result<(), ReaderError> {
     let mut reader = decoded(reader);
     let mut buffer = vec![0; FIRST_BLOCK];
     let mut filled = 0;

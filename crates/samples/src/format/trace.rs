@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{Fault, ReadAs, text};
+use super::{ReadAs, ReaderError, text};
 use crate::view::tokens::TokenWriter;
 use crate::{Sample, Tokens, Wanted, mask, mnemonics};
 
@@ -14,7 +14,7 @@ pub(crate) fn read(
     read_as: ReadAs,
     wanted: Wanted,
     sample: &mut Sample,
-) -> Result<(), Fault> {
+) -> Result<(), ReaderError> {
     let tokens = tokens(reader)?.respell(mnemonics::lower_case);
     let views = match read_as {
         ReadAs::Trace if tokens.is_empty() => Wanted::OPCODES | Wanted::CALLS,
@@ -45,7 +45,7 @@ fn is_space(byte: u8) -> bool {
     byte <= b' '
 }
 
-fn tokens(reader: &mut dyn Read) -> Result<Tokens, Fault> {
+fn tokens(reader: &mut dyn Read) -> Result<Tokens, ReaderError> {
     let mut splitter = Splitter {
         writer: TokenWriter::roomy(),
         short: Cache::new(),

@@ -15,7 +15,7 @@ pub struct FoundString<'a> {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-struct Item {
+struct Span {
     offset: u64,
     start: u32,
     len: u16,
@@ -26,27 +26,27 @@ struct Item {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Strings {
     text: String,
-    items: Vec<Item>,
+    spans: Vec<Span>,
 }
 
 impl Strings {
     /// The strings, by offset.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = FoundString<'_>> {
-        self.items.iter().map(|item| FoundString {
-            text: &self.text[item.start as usize..][..item.len.into()],
-            offset: item.offset,
-            wide: item.wide,
+        self.spans.iter().map(|span| FoundString {
+            text: &self.text[span.start as usize..][..span.len.into()],
+            offset: span.offset,
+            wide: span.wide,
         })
     }
 
     /// How many there are.
     pub fn len(&self) -> usize {
-        self.items.len()
+        self.spans.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
+        self.spans.is_empty()
     }
 }
 
@@ -54,7 +54,7 @@ fn is_printable(byte: u8) -> bool {
     byte.wrapping_sub(b' ') < 95
 }
 
-/// Positions judged at once; the rest of a 64-byte window is their context.
+/// Positions scanned at once; the rest of a 64-byte window is their context.
 const STEP: usize = 48;
 /// So many bytes before a position decide whether a string starts there.
 const BEHIND: usize = 3;
@@ -66,10 +66,10 @@ const EDGE: u8 = 0xff;
 /// Finds strings in bytes that arrive in pieces.
 pub(crate) struct StringFinder {
     text: Vec<u8>,
-    items: Vec<Item>,
-    /// `BEHIND` bytes of context, then the bytes not yet judged.
+    spans: Vec<Span>,
+    /// `BEHIND` bytes of context, then the bytes not yet scanned.
     pending: Vec<u8>,
-    /// The offset of the first byte not yet judged.
+    /// The offset of the first byte not yet scanned.
     offset: u64,
 }
 
@@ -77,7 +77,7 @@ impl StringFinder {
     pub(crate) fn new() -> Self {
         Self {
             text: Vec::new(),
-            items: Vec::new(),
+            spans: Vec::new(),
             pending: vec![EDGE; BEHIND],
             offset: 0,
         }
@@ -85,7 +85,7 @@ impl StringFinder {
 
     pub(crate) fn push(&mut self, piece: Piece<'_>) {
         match piece {
-            _ if self.items.len() >= MAX_STRINGS => {}
+            _ if self.spans.len() >= MAX_STRINGS => {}
             Piece::Bytes(bytes) => {
                 self.pending.extend_from_slice(bytes);
                 let ready = self.pending.len().saturating_sub(BEHIND + AHEAD + 64);
@@ -100,10 +100,10 @@ impl StringFinder {
 
     pub(crate) fn finish(mut self) -> Strings {
         self.end_run();
-        self.items.truncate(MAX_STRINGS);
+        self.spans.truncate(MAX_STRINGS);
         Strings {
             text: String::from_utf8(self.text).unwrap_or_default(),
-            items: self.items,
+            spans: self.spans,
         }
     }
 
@@ -115,7 +115,7 @@ impl StringFinder {
         self.pending.resize(BEHIND, EDGE);
     }
 
-    /// Keeps the string that starts `position` bytes after the first that is not yet judged.
+    /// Keeps the string that starts `position` bytes after the first that is not yet scanned.
     fn take(&mut self, position: usize, wide: bool) {
         let bytes = &self.pending[BEHIND + position..];
         let start = self.text.len();
@@ -134,7 +134,7 @@ impl StringFinder {
                 }
             }
         }
-        self.items.push(Item {
+        self.spans.push(Span {
             offset: self.offset.wrapping_add(position as u64),
             start: start as u32,
             len: (self.text.len() - start) as u16,

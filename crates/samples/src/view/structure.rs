@@ -18,6 +18,16 @@ impl Structure {
         self.0.iter().map(|(name, &value)| (name.as_str(), value))
     }
 
+    /// The numbers that any bytes have.
+    pub fn of_bytes(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.iter().filter(|(name, _)| name.starts_with("bytes."))
+    }
+
+    /// The numbers that come from an executable's headers or an `.asm` listing.
+    pub fn of_headers(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.iter().filter(|(name, _)| !name.starts_with("bytes."))
+    }
+
     /// The number of this name.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.0.get(name).copied()

@@ -51,17 +51,16 @@ fn every_kind_survives_flipped_bytes_and_absurd_numbers() {
     let mut random = Pcg64::seed_from_u64(5);
     for (name, file) in every_kind() {
         for _ in 0..2000 {
-            let mut spoiled = file.clone();
+            let mut damaged = file.clone();
             for _ in 0..random.random_range(1..12) {
                 let value = *[0, 0x7f, 0x80, 0xff, random.random()]
                     .choose(&mut random)
                     .unwrap();
-                let place = spoiled.iter_mut().skip(random.random_range(0..file.len()));
-                place
-                    .take(1 << random.random_range(0..4))
+                let rest = damaged.iter_mut().skip(random.random_range(0..file.len()));
+                rest.take(1 << random.random_range(0..4))
                     .for_each(|byte| *byte = value);
             }
-            check(name, &spoiled);
+            check(name, &damaged);
         }
     }
 }

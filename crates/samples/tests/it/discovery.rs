@@ -92,7 +92,7 @@ fn an_archive_that_is_given_stands_for_a_folder() {
 
 #[test]
 fn an_archive_without_a_file_is_named() {
-    let found = find(folder(&[("a.tar", &tar(&[(".DS_Store", b"")]))]));
+    let found = find(folder(&[("a.tar", &tar(&[("d/", b"")]))]));
     assert!(
         found.problems[0]
             .to_string()
@@ -221,5 +221,5 @@ fn a_cancelled_search_stops() {
         &|_| false,
         &progress,
     );
-    assert!(matches!(found, Err(Error::Cancelled(_))));
+    assert!(matches!(found, Err(malcast_progress::Cancelled)));
 }

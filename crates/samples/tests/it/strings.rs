@@ -28,8 +28,8 @@ fn naive(bytes: &[u8]) -> Vec<(u64, bool, String)> {
             if holds(start.wrapping_sub(width)) {
                 continue;
             }
-            let places = (start..).step_by(width).take_while(|&at| holds(at));
-            let text: String = places
+            let offsets = (start..).step_by(width).take_while(|&at| holds(at));
+            let text: String = offsets
                 .take(MAX_STRING_CHARS)
                 .map(|at| bytes[at] as char)
                 .collect();

@@ -7,13 +7,33 @@ pub(crate) mod zip;
 use std::sync::Arc;
 
 use crate::Error;
+use crate::blob::Blob;
 use crate::entry::Content;
+use crate::format::{self, Format};
 
 /// A regular file in an archive.
 pub(crate) struct Listed {
     pub(crate) path: String,
     pub(crate) size: u64,
     pub(crate) content: Content,
+}
+
+impl Listed {
+    /// Bytes that were joined to an archive, as a member that is opened in its turn.
+    fn joined(archive: &Blob, start: u64, end: u64, extension: &str) -> Option<Self> {
+        let blob = archive.slice(start, end.checked_sub(start)?)?;
+        Some(Self {
+            path: format!("bytes-{start}-{end}.{extension}"),
+            size: blob.len(),
+            content: Content::Blob(blob),
+        })
+    }
+}
+
+/// What the bytes from an offset on start like.
+fn format_at(archive: &Blob, offset: u64) -> Option<Format> {
+    let rest = archive.slice(offset, archive.len().checked_sub(offset)?)?;
+    Format::of(&format::head(&mut rest.reader()).ok()?)
 }
 
 /// The passwords to try on an encrypted archive: the user's, then `infected` and `malware`.

@@ -5,11 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use sevenz_rust2::{Archive, BlockDecoder, Error as SevenZipError, Password};
 
-use super::{Listed, Passwords, damaged, locked};
+use super::{Listed, Passwords, damaged, format_at, locked};
 use crate::Error;
 use crate::blob::Blob;
 use crate::entry::{Consumer, Content};
+use crate::format;
 use crate::limits::MAX_DICTIONARY_KIB;
+use crate::name::name_of_bytes;
 
 struct Opened {
     name: String,
@@ -71,12 +73,20 @@ pub(crate) fn list(name: &str, blob: Blob, passwords: &Passwords) -> Result<Vec<
     let listed = contents.into_iter().filter_map(|(file, content)| {
         let file = &archive.files[file];
         (!file.is_directory && !file.is_anti_item).then(|| Listed {
-            path: file.name.clone(),
+            path: name_of_bytes(file.name.as_bytes()),
             size: file.size,
             content,
         })
     });
-    Ok(listed.collect())
+    Ok(listed.chain(joined(&opened.blob)).collect())
+}
+
+/// An archive that follows this one, whose first 32 bytes give the offset and length of its end.
+fn joined(archive: &Blob) -> Option<Listed> {
+    let head = format::head(&mut archive.reader()).ok()?;
+    let number = |at: usize| Some(u64::from_le_bytes(*head.get(at..)?.first_chunk()?));
+    let end = number(12)?.checked_add(number(20)?)?.checked_add(32)?;
+    format_at(archive, end).and_then(|_| Listed::joined(archive, end, archive.len(), "7z"))
 }
 
 /// Reads the list of members, which may itself be encrypted.

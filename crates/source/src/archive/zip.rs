@@ -13,7 +13,11 @@ use crate::Error;
 use crate::blob::Blob;
 use crate::entry::{Consumer, Content};
 use crate::format::has_extension;
+use crate::limits::MAX_JOINED;
+use crate::name::name_of_bytes;
 
+/// The length of a zip without entries.
+const EMPTY_ZIP: u64 = 22;
 /// Members that mark Office and OpenDocument files, EPUB, APK, JAR, MSIX and browser add-ons.
 const PACKAGE_MARKS: [&str; 7] = [
     "[Content_Types].xml",
@@ -45,20 +49,47 @@ pub(crate) fn list(
     if has_extension(name, &PACKAGE_EXTENSIONS) {
         return Ok(None);
     }
-    members(blob, passwords).map_err(|cause| damaged(name, "zip", cause))
+    let last = last_zip(blob, passwords).map_err(|cause| damaged(name, "zip", cause))?;
+    let (mut end, mut zips) = (blob.len(), Vec::new());
+    let mut next = Some(last);
+    // Zips that were joined into one file are found from the last, which tells where it starts.
+    while let Some(zip) = next.take() {
+        let front = blob.slice(0, zip.start);
+        let front = front.filter(|front| front.len() > 0 && zips.len() < MAX_JOINED);
+        next = front.and_then(|front| last_zip(&front, passwords).ok());
+        match zip.members {
+            Some(members) => zips.push(members),
+            None if zips.is_empty() && next.is_none() => return Ok(None),
+            None => zips.push(Vec::from_iter(Listed::joined(blob, zip.start, end, "zip"))),
+        }
+        end = zip.start;
+    }
+    zips.extend((end > 0).then(|| Vec::from_iter(Listed::joined(blob, 0, end, "zip"))));
+    Ok(Some(zips.into_iter().rev().flatten().collect()))
+}
+
+/// A zip that may have other bytes before it.
+struct Zip {
+    start: u64,
+    /// `None` for a document or app.
+    members: Option<Vec<Listed>>,
 }
 
 /// Goes through the directory entry by entry: an index by name would hide members of one name.
-fn members(blob: &Blob, passwords: &Passwords) -> Result<Option<Vec<Listed>>, ZipError> {
+fn last_zip(blob: &Blob, passwords: &Passwords) -> Result<Zip, ZipError> {
     let mut directory = ZipIterable::try_new(BufReader::new(blob.reader()), Config::default())?;
-    let mut listed = Vec::new();
+    let (mut start, mut listed) = (blob.len().saturating_sub(EMPTY_ZIP), Vec::new());
+    let mut is_package = false;
     for entry in directory.files()? {
         let entry = entry?;
-        let path = entry.name()?.into_owned();
-        if PACKAGE_MARKS.contains(&path.as_str()) {
-            return Ok(None);
-        }
-        if entry.is_file() {
+        let path = match entry.name()? {
+            name if name.contains(char::REPLACEMENT_CHARACTER) => name_of_bytes(entry.name_raw()),
+            name => name_of_bytes(name.as_bytes()),
+        };
+        start = start.min(entry.header_start());
+        is_package |= PACKAGE_MARKS.contains(&path.as_str());
+        // A name that ends in a slash does not make a folder of an entry that has content.
+        if entry.is_file() || (entry.is_dir() && entry.size() > 0) {
             listed.push(Listed {
                 path,
                 size: entry.size(),
@@ -72,7 +103,8 @@ fn members(blob: &Blob, passwords: &Passwords) -> Result<Option<Vec<Listed>>, Zi
             });
         }
     }
-    Ok(Some(listed))
+    let members = (!is_package).then_some(listed);
+    Ok(Zip { start, members })
 }
 
 impl Member {

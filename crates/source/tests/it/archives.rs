@@ -59,13 +59,24 @@ fn documents_and_apps_stay_whole() {
 }
 
 #[test]
-fn clutter_is_left_out() {
-    let archive = zip(&[
-        ("__MACOSX/._x", b"1"),
-        ("./d/x", b"2"),
-        ("d/.DS_Store", b"3"),
-    ]);
-    assert_eq!(unpacked("a", archive).unwrap(), owned(&[("a!d/x", b"2")]));
+fn archives_that_were_joined_give_the_members_of_all() {
+    let (one, two, three): (&[u8], &[u8], &[u8]) = (b"1", b"2", b"3");
+    for pack in [zip, tar] {
+        let parts = [
+            pack(&[("x", one)]),
+            pack(&[]),
+            pack(&[("y", two)]),
+            pack(&[("./d/z", three)]),
+        ];
+        let expected = owned(&[("a!x", one), ("a!y", two), ("a!d/z", three)]);
+        assert_eq!(unpacked("a", parts.concat()).unwrap(), expected);
+    }
+    let parts = [
+        seven_zip(&[("x", one)], None),
+        seven_zip(&[("y", two)], None),
+    ];
+    let members = unpacked("a", parts.concat()).unwrap();
+    assert!(members.iter().map(|member| &member.1).eq([one, two]));
 }
 
 #[test]

@@ -39,6 +39,19 @@ fn a_stream_that_is_cut_off_fails_instead_of_ending() {
 }
 
 #[test]
+fn bzip2_and_xz_are_read_through_all_their_parts_and_fail_where_they_are_cut_off() {
+    for pack in [bzip2, xz] {
+        let packed = [pack(b"first, "), pack(b"second")].concat();
+        let cut = packed[..packed.len() - 8].to_vec();
+        assert_eq!(texts(open_bytes("t", packed).unwrap()), ["first, second"]);
+        assert!(matches!(
+            open_bytes("t.xz", cut),
+            Err(Error::Damaged { .. })
+        ));
+    }
+}
+
+#[test]
 fn a_member_is_a_path_like_any_other() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a!.zip"), zip(FILES)).unwrap();

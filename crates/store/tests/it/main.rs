@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use malcast_feeds::{
-    Authority, Batch, DAY, Hashes, Label, Namer, NamerOptions, Naming, Reading, Sighting, Subject,
+    Authority, Batch, DAY, Details, Hashes, Label, Namer, NamerOptions, Naming, Reading, Sighting,
+    Subject,
 };
 use malcast_progress::Progress;
-use malcast_store::{By, Changes, Count, Query, Store};
+use malcast_store::{By, Changes, Query, Store};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -47,6 +48,7 @@ fn sighting(word: &Word) -> Sighting {
         stated: word.stated,
         label: Arc::new(label),
         tlsh: None,
+        details: Details::default(),
     }
 }
 
@@ -55,6 +57,7 @@ fn import(store: &mut Store, source: usize, sightings: Vec<Sighting>) -> Changes
     let batch = Batch {
         source: source.to_string(),
         sightings,
+        ..Batch::default()
     };
     let imported = writer
         .import(|sink| Ok(sink(batch).map(|()| Reading::default())?))
@@ -70,16 +73,12 @@ fn import_words(store: &mut Store, words: &[Word]) -> u64 {
         .sum()
 }
 
-type Counts = BTreeMap<(i64, Option<String>), u32>;
+type Counts = BTreeMap<(i64, Option<String>), u64>;
 
 fn counts(store: &Store) -> Counts {
     let query = Query {
         by: By::Family,
-        count: Count::Sightings,
-        time: i64::MIN..i64::MAX,
-        sources: &[],
-        names: &[],
-        kinds: &[],
+        ..Query::default()
     };
     let tally = store
         .tally(
@@ -246,6 +245,7 @@ fn a_file_that_fails_halfway_leaves_nothing() {
     let batch = |sample| Batch {
         source: "feed".into(),
         sightings: vec![sighting(&Word { sample, ..PLAIN })],
+        ..Batch::default()
     };
     let failure = malcast_feeds::Error::Download {
         name: "feed".into(),
@@ -266,10 +266,10 @@ fn a_file_that_fails_halfway_leaves_nothing() {
 #[test]
 fn another_programs_file_or_a_later_format_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
-    let later = "PRAGMA application_id = 0x4d435354; PRAGMA user_version = 2";
+    let later = "PRAGMA application_id = 0x4d435354; PRAGMA user_version = 3";
     for (name, statements, cause) in [
         ("other", "CREATE TABLE t (x)", "not a malcast store"),
-        ("later", later, "format 2"),
+        ("later", later, "format 3"),
     ] {
         let path = folder.path().join(name);
         rusqlite::Connection::open(&path)

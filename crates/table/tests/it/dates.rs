@@ -1,9 +1,14 @@
-use malcast_table::{DateOrder, WrittenDate};
+use malcast_table::{DateOrder, Moment, WrittenDate};
 
 use crate::read;
 
+fn moment(text: &str) -> Option<Moment> {
+    let date = WrittenDate::parse(text)?;
+    date.certain().or_else(|| date.in_order(date.only_order()?))
+}
+
 fn instant(text: &str) -> Option<String> {
-    Some(WrittenDate::parse(text)?.certain()?.timestamp().to_string())
+    Some(moment(text)?.timestamp().to_string())
 }
 
 #[test]
@@ -20,6 +25,11 @@ fn every_spelling_of_a_day_is_that_day() {
         "april 2024",
         "2024-W14",
         "2024W14",
+        "Week 14, 2024",
+        "2024-W14-1",
+        "2024Q2",
+        "Q2 2024",
+        "2024-04-01/2024-04-07",
         "1 Apr 2024",
         "01-Apr-24",
         "April 1st, 2024",
@@ -47,12 +57,46 @@ fn times_become_utc() {
         "Jan 31, 2024 6:30 PM",
         "Wed, 31 Jan 2024 19:30:00 +0100",
         "20240131183000",
+        "Wed Jan 31 18:30:00 2024",
+        "Wed Jan 31 10:30:00 PST 2024",
+        "Jan 31, 2024 @ 18:30:00.000",
+        "1706725800000000",
+        "1706725800000000000",
+        "1/31/2024, 6:30:00\u{202f}PM",
+        "1/31/2024, 6:30:00.000 PM",
+        "2024-01-31 19:30:00 CET",
+        "Wed, 31 Jan 2024 19:30:00 CET",
+        "2024-02-01 02:30:00 +0800 CST",
+        "2024-01-31 20:30 UTC+2",
+        "31/Jan/2024:13:30:00 -0500",
+        "Wed Jan 31 2024 19:30:00 GMT+0100 (Central European Standard Time)",
     ] {
         assert_eq!(
             instant(text).as_deref(),
             Some("2024-01-31T18:30:00Z"),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn a_time_knows_whether_it_was_written_with_a_zone() {
+    let has_zone = |text| moment(text).unwrap().has_zone();
+    for text in [
+        "2024-01-31T18:30Z",
+        "2024-01-31 18:30:00 UTC",
+        "31.1.2024 18:30 CET",
+        "1706725800",
+    ] {
+        assert!(has_zone(text), "{text}");
+    }
+    for text in [
+        "2024-01-31",
+        "2024-01-31T18:30",
+        "1/31/2024 6:30 PM",
+        "45383.5",
+    ] {
+        assert!(!has_zone(text), "{text}");
     }
 }
 
@@ -69,6 +113,9 @@ fn what_is_no_date_is_not_read_as_one() {
         "Emotet",
         "1.5",
         "9:30",
+        "2024Q5",
+        "2024-01-31 13:30 PM",
+        "2024-01-31 18:30 and later",
     ] {
         assert_eq!(WrittenDate::parse(text), None, "{text}");
     }
@@ -106,6 +153,7 @@ fn a_date_is_refused_for_its_year_only_where_that_is_the_fault() {
         ("31/01/2200", "outside the years"),
         ("1969-13-06", "not a date"),
         ("2023-02-29", "not a date"),
+        ("2024-01-31 18:30 IST", "has the zone IST"),
     ] {
         let table = read(format!("day,count\n{text},1\n")).unwrap();
         let error = table.dates(0, None).unwrap_err().to_string();

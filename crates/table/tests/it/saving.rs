@@ -1,4 +1,4 @@
-use malcast_table::{guard_formula, is_unlabelled};
+use malcast_table::guard_formula;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -78,6 +78,15 @@ fn a_first_accent_far_down_is_decoded() {
 }
 
 #[test]
+fn a_byte_that_is_not_utf_8_is_named_where_it_comes_too_late_to_decide_the_encoding() {
+    let mut bytes =
+        format!("name,count\n{}", ("a".repeat(1 << 20) + ",1\n").repeat(17)).into_bytes();
+    bytes.extend(b"Caf\xe9,1\n");
+    let error = read(bytes).unwrap_err().to_string();
+    assert!(error.contains("line 19: this is not UTF-8"), "{error}");
+}
+
+#[test]
 fn a_quote_after_a_space_still_protects_commas() {
     let table = read("# \"name\",\"count\"\n\"a,b\", \"1,2\"\n").unwrap();
     assert_eq!(cells(&table), [["name", "count"], ["a,b", "1,2"]]);
@@ -119,23 +128,6 @@ fn a_header_longer_than_the_text_that_shows_the_delimiter_is_read() {
     let table = read(format!("A title\n{names}name\n{row}a\n{row}b\n")).unwrap();
     assert_eq!(table.column(&["name"]), Some(COLUMNS));
     assert_eq!(table.rows[1].get(COLUMNS), "b");
-}
-
-#[test]
-fn pseudo_families_are_unlabelled() {
-    for label in [
-        "",
-        "n/a",
-        "None",
-        "Unknown RAT",
-        "unknown_rat",
-        "win.unknown_loader",
-    ] {
-        assert!(is_unlabelled(label), "{label}");
-    }
-    for label in ["Emotet", "Obfuscator.ACY", "UnknownCrypter", "NanoCore"] {
-        assert!(!is_unlabelled(label), "{label}");
-    }
 }
 
 proptest! {

@@ -8,5 +8,3 @@ mod write;
 
 pub(super) use read::read;
 pub(super) use write::write;
-
-const ID_COMMENT: &str = "% id: ";

@@ -1,14 +1,13 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use malcast_table::{Error, Moment, WrittenDate, same_name};
+use malcast_names::family_name;
+use malcast_table::{Error, Moment, WrittenDate};
 
-use super::ID_COMMENT;
-use super::tokens::{Token, tokens};
-use crate::tables::features::{Lines, read_value};
-use crate::tables::names::{self, FAMILY, FIRST_SEEN, GROUP, KEY};
-use crate::tables::sheet::read_flag;
-use crate::tables::{FeatureColumn, FeatureTable};
+use super::tokens::{ID_COMMENT, Token, tokens};
+use crate::tables::columns::{Content, FIRST_SEEN, Roles, TableOptions, is_among};
+use crate::tables::features::{FeatureColumn, FeatureTable};
+use crate::tables::text::{Lines, read_flag, read_value};
 
 struct Attribute {
     name: String,
@@ -35,13 +34,17 @@ enum Role {
     OneOf(HashMap<String, usize>),
 }
 
-pub fn read(name: &str, lines: &mut Lines<'_>) -> Result<FeatureTable, Error> {
+pub fn read(
+    name: &str,
+    lines: &mut Lines<'_>,
+    options: &TableOptions,
+) -> Result<FeatureTable, Error> {
     let attributes = read_header(name, lines)?;
     let mut table = FeatureTable {
         name: name.to_owned(),
         ..FeatureTable::default()
     };
-    let roles = assign_roles(&attributes, &mut table);
+    let roles = assign_roles(&attributes, &mut table, options)?;
     let implied = implied_values(&attributes, &roles);
     let (mut id, mut scattered) = (None, Vec::new());
     for line in lines {
@@ -64,14 +67,14 @@ pub fn read(name: &str, lines: &mut Lines<'_>) -> Result<FeatureTable, Error> {
         let values = row_values(&tokens, attributes.len(), &implied).map_err(at)?;
         // A sparse row's values wait, so that a table over the limit is refused before it is laid out.
         let (first, is_dense) = (scattered.len(), values.len() == attributes.len());
-        for (place, value) in values {
-            store(&mut table, &roles[place], value, &mut |column, value| {
+        for (index, value) in values {
+            store(&mut table, &roles[index], value, &mut |column, value| {
                 scattered.push((row, column, value))
             })
             .map_err(|cause| {
                 at(format!(
                     "{cause}, in attribute `{}`",
-                    attributes[place].name
+                    attributes[index].name
                 ))
             })?;
         }
@@ -150,23 +153,28 @@ fn word<'a>(token: &'a Token<'_>) -> Option<&'a str> {
 }
 
 /// The family is the attribute so named, or else the last one if it is nominal, as in Weka.
-fn assign_roles(attributes: &[Attribute], table: &mut FeatureTable) -> Vec<Role> {
-    let find = |names: &[&str]| {
-        names.iter().find_map(|name| {
-            attributes
-                .iter()
-                .position(|attribute| same_name(&attribute.name, name))
-        })
+fn assign_roles(
+    attributes: &[Attribute],
+    table: &mut FeatureTable,
+    options: &TableOptions,
+) -> Result<Vec<Role>, Error> {
+    let header = Vec::from_iter(attributes.iter().map(|attribute| &*attribute.name));
+    let content = |index: usize| match &attributes[index].kind {
+        Kind::Numeric => Content::Numbers {
+            are_dates: false,
+            repeat: false,
+        },
+        Kind::Nominal(values) => Content::of(values.iter().map(String::as_str)),
+        Kind::Text if is_among(header[index], FIRST_SEEN) => Content::Dates,
+        Kind::Text => Content::Text,
     };
-    let last_is_nominal = matches!(
-        attributes.last(),
-        Some(Attribute {
-            kind: Kind::Nominal(_),
-            ..
-        })
-    );
-    let family = find(FAMILY).or_else(|| last_is_nominal.then(|| attributes.len() - 1));
-    let (id, first_seen, group) = (find(KEY), find(FIRST_SEEN), find(GROUP));
+    let mut roles = Roles::choose(&table.name, &header, &content, options)?;
+    let last = attributes.len().checked_sub(1).filter(|&last| {
+        matches!(attributes[last].kind, Kind::Nominal(_))
+            && !options.features.contains(header[last])
+    });
+    roles.family = roles.family.or(last);
+    table.choice = roles.describe(&header, options);
     let mut add = |name: String| {
         table.columns.push(FeatureColumn {
             name,
@@ -178,12 +186,12 @@ fn assign_roles(attributes: &[Attribute], table: &mut FeatureTable) -> Vec<Role>
         table.ignored.push(name.clone());
         Role::Ignored
     };
-    let role = |(place, Attribute { name, kind }): (usize, &Attribute)| match kind {
-        _ if Some(place) == family => Role::Family,
-        _ if Some(place) == id => Role::Id,
-        _ if Some(place) == group => Role::Group,
-        Kind::Text | Kind::Numeric if Some(place) == first_seen => Role::FirstSeen,
-        _ if names::is_reserved(name) => ignore(name),
+    let role = |(index, Attribute { name, kind }): (usize, &Attribute)| match kind {
+        _ if Some(index) == roles.family => Role::Family,
+        _ if Some(&index) == roles.keys.first() => Role::Id,
+        _ if Some(index) == roles.group => Role::Group,
+        _ if Some(index) == roles.first_seen => Role::FirstSeen,
+        _ if roles.spare.contains(&index) => ignore(name),
         Kind::Text => ignore(name),
         Kind::Numeric => Role::Number(add(name.clone())),
         Kind::Nominal(values) if values.iter().all(|value| read_flag(value).is_some()) => {
@@ -196,16 +204,16 @@ fn assign_roles(attributes: &[Attribute], table: &mut FeatureTable) -> Vec<Role>
                 .collect(),
         ),
     };
-    attributes.iter().enumerate().map(role).collect()
+    Ok(attributes.iter().enumerate().map(role).collect())
 }
 
-/// An attribute's place, and a row's value for it; `None` is missing.
+/// An attribute's index, and a row's value for it; `None` is missing.
 type Value<'a> = (usize, Option<&'a str>);
 
 /// A value that a sparse row leaves out is 0, which for a nominal attribute is its first. These are
 /// the attributes for which that is not simply a zero.
 fn implied_values<'a>(attributes: &'a [Attribute], roles: &[Role]) -> Vec<Value<'a>> {
-    let implied = |(place, (attribute, role)): (usize, (&'a Attribute, &Role))| {
+    let implied = |(index, (attribute, role)): (usize, (&'a Attribute, &Role))| {
         let value = match &attribute.kind {
             Kind::Numeric => "0",
             Kind::Nominal(values) => values.first()?,
@@ -213,7 +221,7 @@ fn implied_values<'a>(attributes: &'a [Attribute], roles: &[Role]) -> Vec<Value<
         };
         let is_zero =
             matches!(role, Role::Number(_) | Role::Flag(_)) && read_flag(value) == Some(0.0);
-        (!is_zero).then_some((place, Some(value)))
+        (!is_zero).then_some((index, Some(value)))
     };
     attributes
         .iter()
@@ -245,12 +253,12 @@ fn row_values<'a>(
     };
     let mut values: BTreeMap<_, _> = implied.iter().copied().collect();
     for pair in pairs.chunks(2) {
-        let place = word(&pair[0]).and_then(|place| place.parse().ok());
-        let (place, value) = place
-            .filter(|&place| place < attributes)
+        let index = word(&pair[0]).and_then(|index| index.parse().ok());
+        let (index, value) = index
+            .filter(|&index| index < attributes)
             .zip(pair.get(1))
             .ok_or("a sparse row needs pairs of an attribute's number and a value")?;
-        values.insert(place, word(value));
+        values.insert(index, word(value));
     }
     Ok(values.into_iter().collect())
 }
@@ -266,7 +274,7 @@ fn store(
     let undeclared = |value| format!("`{value}` is not among the declared values");
     match (role, value) {
         (Role::Id, Some(id)) => table.ids[row] = id.to_owned(),
-        (Role::Family, Some(label)) => table.families[row] = names::family(label),
+        (Role::Family, Some(label)) => table.families[row] = family_name(label),
         (Role::Group, Some(group)) => table.groups[row] = Some(group.to_owned()),
         (Role::FirstSeen, Some(date)) => {
             let moment = WrittenDate::parse(date)

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// Starts the comment above a row that holds its id.
+pub(super) const ID_COMMENT: &str = "% id: ";
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Word(Cow<'a, str>),

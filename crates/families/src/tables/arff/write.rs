@@ -1,10 +1,9 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use super::ID_COMMENT;
-use super::tokens::quote;
-use crate::tables::features::write_value;
-use crate::tables::{FeatureRow, Layout};
+use super::tokens::{ID_COMMENT, quote};
+use crate::tables::features::{FeatureRow, Layout};
+use crate::tables::text::write_value;
 
 /// Writes dense rows with the family last, where Weka looks for the class.
 pub fn write(

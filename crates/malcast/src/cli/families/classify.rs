@@ -19,6 +19,7 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
+        self.options.page([&self.model])?;
         console.show(&classify(
             &load_model(&self.model)?,
             &self.paths,

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
-use crate::families::{TrainOptions, save_model, train};
-use crate::{Context, Result, check_model_output};
+use crate::families::{TrainOptions, train_to};
+use crate::{Context, Result};
 
 /// Learn families from labelled samples, and write a model
 #[derive(clap::Args)]
@@ -14,18 +14,22 @@ pub(in crate::cli) struct Arguments {
     /// The model file to write
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
+    /// Replace the output even if it is no model
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     options: TrainOptions,
 }
 
 impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
-        check_model_output(
+        let trained = train_to(
+            self.samples.as_slice(),
             &self.output,
-            self.samples.iter().chain(self.options.corpus.inputs()),
+            self.force,
+            &self.options,
+            context,
         )?;
-        let trained = train(self.samples.as_slice(), &self.options, context)?;
-        save_model(&trained.value, &self.output)?;
         console.show(&trained.map(|model| model.summary()))
     }
 }

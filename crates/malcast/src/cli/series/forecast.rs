@@ -4,10 +4,10 @@ use crate::cli::{Console, Status};
 use crate::series::{ForecastOptions, forecast};
 use crate::{Context, Result};
 
-/// Forecast each series, with 80% and 95% ranges
+/// Forecast each series, with 80% and 95% prediction intervals
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  malcast forecast counts.csv --horizon 8 --top 10\n  malcast forecast feed.csv --by family"
+    after_help = "Examples:\n  malcast forecast counts.csv --horizon 8 --top 10\n  malcast forecast feed.csv --by family\n  malcast forecast counts.csv --horizon 13 --cumulative --above 2000"
 )]
 pub(in crate::cli) struct Forecast {
     /// Counts, long or wide, or a feed [default: the store]

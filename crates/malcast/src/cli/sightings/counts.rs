@@ -4,11 +4,11 @@ use crate::cli::{Console, Status};
 use crate::sightings::{CountsOptions, counts};
 use crate::{Context, Result};
 
-/// Count sightings by day, week or month
+/// Count sightings or events by day, week or month
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast counts --db sightings.db --every month --by family")]
 pub(in crate::cli) struct Counts {
-    /// Feed files to count, in place of the store
+    /// Feed files or logs to count, in place of the store
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

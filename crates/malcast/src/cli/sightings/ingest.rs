@@ -4,7 +4,7 @@ use crate::cli::{Console, Status};
 use crate::sightings::{IngestOptions, ingest};
 use crate::{Context, Result};
 
-/// Keep the sightings of feeds, antivirus reports and tables in the store
+/// Keep feeds, antivirus reports, and your own logs and tables in the store
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast ingest feed.csv --db sightings.db")]
 pub(in crate::cli) struct Ingest {

@@ -3,14 +3,16 @@
 mod counts;
 mod forget;
 mod ingest;
+mod listing;
 
 use super::{Console, Status};
 use crate::{Context, Result};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    Ingest(ingest::Ingest),
+    Ingest(Box<ingest::Ingest>),
     Counts(Box<counts::Counts>),
+    Sightings(Box<listing::Sightings>),
     Forget(forget::Forget),
 }
 
@@ -19,6 +21,7 @@ impl Command {
         match self {
             Self::Ingest(command) => command.run(context, console),
             Self::Counts(command) => command.run(context, console),
+            Self::Sightings(command) => command.run(context, console),
             Self::Forget(command) => command.run(context, console),
         }
     }

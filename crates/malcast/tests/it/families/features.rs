@@ -80,10 +80,19 @@ fn a_row_of_no_family_comes_back_from_libsvm_as_none() {
 }
 
 #[test]
-fn cross_validating_on_chosen_columns_comes_with_a_warning() {
+fn accuracy_is_not_estimated_on_columns_that_were_chosen_by_the_labels() {
     let sandbox = filled("bin", binary);
-    let export = sandbox.succeed("features samples -k 4 -o all.csv");
-    assert!(export.stderr.contains("overstates accuracy"), "{export:?}");
-    let run = sandbox.succeed("evaluate all.csv --learner j48");
-    assert!(run.stderr.contains("figures are too high"), "{run:?}");
+    for file in ["all.csv", "all.arff", "all.libsvm"] {
+        sandbox.succeed(&format!("features samples --preset paper -k 20 -o {file}"));
+        sandbox.refuse(&format!("evaluate {file} --learner j48"), "--test");
+        sandbox.succeed(&format!("evaluate {file} --learner j48 --test {file}"));
+        for command in [&format!("train {file} -o model"), "inspect model"] {
+            let summary = sandbox.succeed(&format!("{command} --format json")).json();
+            assert!(summary["estimated_accuracy"].is_null(), "{file}: {summary}");
+        }
+        sandbox.succeed(&format!(
+            "features samples --features byte-counts -o plain-{file}"
+        ));
+        sandbox.succeed(&format!("evaluate plain-{file} --learner j48"));
+    }
 }

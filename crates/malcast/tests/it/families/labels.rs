@@ -41,7 +41,7 @@ fn the_layout_of_big_2015_trains_as_it_comes() {
         "{run:?}"
     );
     assert!(
-        run.stderr.contains("for want of a family: 1 (") && run.stderr.contains("stray"),
+        run.stderr.contains("which are skipped: 1 (") && run.stderr.contains("stray"),
         "{run:?}"
     );
     assert_eq!(
@@ -106,7 +106,7 @@ fn folders_of_no_family_are_left_out_and_a_file_in_two_is_reported() {
     let run = sandbox.succeed("train samples --preset paper -o model --format csv");
     assert_sizes(&run, [12, 13, 12]);
     assert!(
-        run.stderr.contains("for want of a family: 2") && run.stderr.contains("copy as Birch"),
+        run.stderr.contains("which are skipped: 2") && run.stderr.contains("copy as Birch"),
         "{run:?}"
     );
 }

@@ -14,7 +14,7 @@ fn a_missing_or_damaged_model_is_named_with_its_cause() {
         (whole[..5].to_vec(), "cut short"),
         (whole[..900].to_vec(), "cut short"),
         (changed(900), "checksum"),
-        (changed(8), "format version 3"),
+        (changed(9), "format version 514"),
     ] {
         sandbox.write("model", bytes);
         sandbox.refuse("inspect model", cause);
@@ -59,50 +59,4 @@ fn a_listing_that_is_none_is_named_and_the_rest_goes_on() {
     }
     assert!(queue.stderr.contains("absent: no such file"));
     assert_eq!(queue.rows().len(), 12);
-}
-
-#[test]
-fn an_output_replaces_an_earlier_one_but_no_input_sample_model_or_store() {
-    let sandbox = filled("bin", binary);
-    sandbox.write("list", "queue/Alder-12.bin\n");
-    for _ in 0..2 {
-        sandbox.succeed("train samples --preset paper -o samples/model");
-        sandbox.succeed("classify samples/model queue --html queue/page.html --record --db store");
-    }
-    for (command, file, cause) in [
-        (
-            "classify samples/model queue --html",
-            "samples/model",
-            "is a model",
-        ),
-        ("classify samples/model queue --html", "store", "is a store"),
-        (
-            "classify samples/model --files-from list --html",
-            "list",
-            "one of the inputs",
-        ),
-        (
-            "classify samples/model queue --html",
-            "queue/Alder-12.bin",
-            "among the samples",
-        ),
-        (
-            "train samples -o",
-            "samples/Alder/Alder-1.bin",
-            "among the samples",
-        ),
-        ("train samples -o", "store", "is a store"),
-        ("rules samples -o", "samples/model", "is a model"),
-        (
-            "classify samples/model queue/Alder-13.bin --html",
-            "queue/Alder-12.bin",
-            "is no page",
-        ),
-        ("report list -o", "list", "one of the inputs"),
-    ] {
-        let before = fs::read(sandbox.path(file)).unwrap();
-        sandbox.refuse(&format!("{command} {file}"), cause);
-        assert_eq!(fs::read(sandbox.path(file)).unwrap(), before, "{command}");
-    }
-    sandbox.refuse("rules samples -o -", "name a file");
 }

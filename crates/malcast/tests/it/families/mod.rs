@@ -1,8 +1,14 @@
+mod columns;
 mod corpus;
 mod features;
 mod format_1;
 mod labels;
 mod mistakes;
+mod model_file;
+mod names;
+mod naming;
+mod outputs;
+mod queue;
 mod tables;
 mod verdicts;
 mod views;

@@ -76,6 +76,6 @@ fn a_sample_that_shares_no_view_is_an_error_but_an_empty_one_is_unknown() {
     );
     sandbox.refuse(
         "train samples --features imports -o model",
-        "choose other --features",
+        "the samples have opcodes, calls; choose other features",
     );
 }

@@ -1,5 +1,7 @@
 //! The best n-grams of a corpus.
 
+mod identity;
+
 use crate::sandbox::{Run, Sandbox};
 
 /// Two families of two. `AAAA` marks one, and `BBBB` half of the other.

@@ -156,7 +156,7 @@ fn pairs_of_twins_do_not_pass_for_a_family_when_each_pair_is_a_group() {
     sandbox.write("labels.csv", labels);
     let old = sandbox.write("out.yar", "old");
     sandbox.refuse(
-        "rules samples --labels labels.csv -o out.yar",
+        "rules samples --labels labels.csv -o out.yar --force",
         "matched only 0 of its 12",
     );
     assert_eq!(fs::read_to_string(old).unwrap(), "old");

@@ -20,7 +20,7 @@ fn a_forecast_has_its_columns_and_puts_the_largest_first() {
         shown.contains("large")
             && shown.contains('█')
             && shown.contains("change")
-            && !shown.contains("small"),
+            && !shown.contains("\nsmall"),
         "{shown}"
     );
     sandbox.refuse("forecast counts.csv --horizon 54", "from 1 to 53 weeks");

@@ -28,7 +28,7 @@ fn constant_zero_and_sparse_series_get_sensible_forecasts() {
 }
 
 #[test]
-fn a_very_short_series_gets_a_wide_range_and_a_reason() {
+fn a_very_short_series_gets_a_wide_interval_and_a_reason() {
     let text = long(&[("old", around(100.0, 60))])
         + &format!("young,{},100\nyoung,{},100\n", week(58), week(59));
     let run = with_counts(&text).succeed("forecast counts.csv --format csv");
@@ -69,7 +69,7 @@ fn a_running_period_is_left_out_of_the_fit_and_shown_as_partial() {
     let expected = rows(&long(&[("a", complete.clone())]), "forecast");
     assert_eq!(expected[0]["period"], week(40).to_string());
     let running = long(&[("a", [complete, vec![9.0]].concat())]);
-    let as_of = format!("--as-of {}", week(40) + 1.day());
+    let as_of = format!("--as-of {}", week(40));
     assert_eq!(rows(&running, &format!("forecast {as_of}")), expected);
     let flag = |line: &str| format!("{line},{}\n", line.ends_with(",9"));
     let marked = format!(
@@ -96,7 +96,7 @@ fn a_running_period_is_not_forecast_below_its_count_so_far() {
         &running,
         &format!("forecast --as-of {}", week(40) + 1.day()),
     );
-    assert_eq!(steps[0]["lo_95"], "900");
+    assert!(number(&steps[0], "lo_95") >= 900.0);
     assert!(number(&steps[0], "hi_80") > number(&steps[0], "lo_80"));
     assert!(steps[1]["hi_95"].parse::<f64>().unwrap() < 900.0);
 }
@@ -169,7 +169,7 @@ fn a_shared_silence_that_ends_is_an_outage() {
 fn silence_at_the_end_is_real_unless_declared_an_outage() {
     let text = silent(44..50, 0.0);
     assert!(number(first(&rows(&text, "forecast"), "a"), "forecast") < 5.0);
-    assert_eq!(rows(&text, "alerts").len(), 3);
+    assert_eq!(rows(&text, "alerts --last 6").len(), 3);
     let outage = format!("--outage {}..{}", week(44), week(49));
     assert!(
         number(

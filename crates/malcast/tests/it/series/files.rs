@@ -68,6 +68,40 @@ fn the_frequency_is_inferred() {
 }
 
 #[test]
+fn quarters_and_years_go_through_every_command() {
+    for (months, periods, next) in [
+        (3, 4, "2001-01-01"),
+        (3, 40, "2010-01-01"),
+        (12, 4, "2004-01-01"),
+        (12, 25, "2025-01-01"),
+    ] {
+        let row = |(index, count): (i32, f64)| {
+            format!(
+                "{},{count}\n",
+                jiff::civil::date(2000, 1, 1) + (months * index).months()
+            )
+        };
+        let counts = (0..).zip(around(3000.0, periods)).map(row);
+        let text = format!("date,count\n{}", counts.collect::<String>());
+        let first = &rows(&text, "forecast")[0];
+        assert_eq!(first["period"], next);
+        assert!(
+            (2600.0..3400.0).contains(&number(first, "forecast")),
+            "{first:?}"
+        );
+        with_counts(&text).succeed("report counts.csv -o page.html");
+        if periods > 20 {
+            assert_eq!(rows(&text, "alerts").len(), 0);
+            assert_eq!(
+                number(&rows(&text, "diagnose")[0], "periods"),
+                periods as f64
+            );
+            assert!(!rows(&text, "backtest").is_empty());
+        }
+    }
+}
+
+#[test]
 fn dates_that_would_invent_zeros_are_refused() {
     let text = long(&[("a", around(20.0, 12))]);
     with_counts(&text.replace("2023-01-16", "2023-01-17")).refuse(
@@ -76,8 +110,8 @@ fn dates_that_would_invent_zeros_are_refused() {
     );
     with_counts(&format!("{text}a,{},3\n", week(520)))
         .refuse("forecast counts.csv", "lies 509 weeks from any other date");
-    with_counts("ds,y\n2023-01,1\n2023-04,1\n2023-07,1\n2023-10,1\n2024-01,1\n")
-        .refuse("forecast counts.csv", "3 months apart");
+    with_counts("ds,y\n2023-01,1\n2023-03,1\n2023-05,1\n2023-07,1\n2023-09,1\n")
+        .refuse("forecast counts.csv", "2 months apart");
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Forecasts, backtests, diagnostics and alerts.
 
+mod alerts;
 mod commands;
 mod count_series;
+mod exports;
 mod files;
+mod questions;
 mod report;
 
 use std::collections::BTreeMap;

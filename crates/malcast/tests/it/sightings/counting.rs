@@ -21,7 +21,8 @@ fn the_first_and_the_running_period_are_partial() {
     let rows = sandbox.succeed("counts feed.csv --format json").json();
     assert_eq!(
         rows[1],
-        serde_json::json!({"series": "all", "period": "2024-01-08", "count": 7, "partial": false})
+        serde_json::json!({"series": "all", "period": "2024-01-08", "count": 7, "partial": false,
+            "role": "total", "kind": "sample", "provisional": false, "joined": null, "left": null, "counted": "sightings"})
     );
 }
 

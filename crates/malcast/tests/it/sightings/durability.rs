@@ -54,11 +54,11 @@ fn a_kill_at_any_moment_leaves_all_or_nothing_and_a_rerun_completes() {
     }
 }
 
-/// Runs the ingest where no file may grow past 1 or 2 MiB, by the shell's size of block.
+/// Runs the ingest where no file may grow past so many blocks, of 512 or 1,024 bytes by the shell.
 #[cfg(unix)]
-fn ingest_with_little_room(sandbox: &Sandbox, prelude: &str) -> crate::sandbox::Run {
+fn ingest_with_room(sandbox: &Sandbox, prelude: &str, blocks: usize) -> crate::sandbox::Run {
     let script = format!(
-        "{prelude} ulimit -c 0; ulimit -f 2048; exec \"$0\" ingest big.csv --db default.db"
+        "{prelude} ulimit -c 0; ulimit -f {blocks}; exec \"$0\" ingest big.csv --db default.db"
     );
     let mut shell = std::process::Command::new("sh");
     crate::sandbox::Run::of(shell.current_dir(sandbox.path("")).args([
@@ -72,7 +72,7 @@ fn ingest_with_little_room(sandbox: &Sandbox, prelude: &str) -> crate::sandbox::
 #[test]
 fn a_disk_that_takes_no_more_is_named_and_costs_nothing() {
     let sandbox = prepared();
-    let run = ingest_with_little_room(&sandbox, "trap '' XFSZ;");
+    let run = ingest_with_room(&sandbox, "trap '' XFSZ;", 2048);
     assert!(
         run.status == 2 && run.stderr.contains("make room on the disk"),
         "{run:?}"
@@ -88,11 +88,37 @@ fn a_disk_that_takes_no_more_is_named_and_costs_nothing() {
 fn a_kill_with_the_file_half_written_is_rolled_back() {
     let sandbox = prepared();
     let small = std::fs::read(sandbox.path("default.db")).unwrap();
-    assert_eq!(ingest_with_little_room(&sandbox, "").status, -1);
+    assert_eq!(ingest_with_room(&sandbox, "", 2048).status, -1);
     assert_ne!(std::fs::read(sandbox.path("default.db")).unwrap(), small);
     assert_eq!(series(&sandbox, ""), BEFORE);
     sandbox.succeed("ingest big.csv");
     assert_eq!(series(&sandbox, ""), AFTER);
+}
+
+/// The limit is raised until the migration fits, so it is killed at many points of its writing.
+#[cfg(unix)]
+#[test]
+fn a_killed_migration_leaves_the_store_of_format_1() {
+    let mut half_written = 0;
+    for blocks in (32..).step_by(64) {
+        let sandbox = frozen::frozen();
+        let (before, bytes) = (frozen::rows_of_format_1(&sandbox), || {
+            std::fs::read(sandbox.path("default.db")).unwrap()
+        });
+        let whole = bytes();
+        sandbox.write("big.csv", "date,family\n2024-01-01,Other\n");
+        if ingest_with_room(&sandbox, "", blocks).status != -1 {
+            assert_eq!(query(&sandbox, "PRAGMA user_version"), ["2"]);
+            break;
+        }
+        half_written += usize::from(bytes() != whole);
+        assert_eq!(series(&sandbox, "--source malwarebazaar"), ["all: 2 3 0*"]);
+        assert_eq!(
+            (frozen::rows_of_format_1(&sandbox), bytes()),
+            (before, whole)
+        );
+    }
+    assert!(half_written > 0);
 }
 
 #[test]

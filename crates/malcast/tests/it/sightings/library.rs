@@ -150,3 +150,22 @@ fn labels_come_from_a_feed_but_never_from_verdicts() {
     .unwrap_err();
     assert!(error.to_string().contains("own verdicts"));
 }
+
+#[test]
+fn the_csv_of_counts_is_that_of_their_table() {
+    use malcast::Tabular;
+    let sandbox = Sandbox::new();
+    let files = [
+        sandbox.write("early.csv", daily(2..9)),
+        sandbox.write("late.csv", export(30, [(29, 99, "n/a")])),
+    ];
+    let mut options = malcast::sightings::CountsOptions::default();
+    options.series.by = By::Family;
+    let counts = malcast::sightings::counts(&files, &options, &Context::default())
+        .unwrap()
+        .value;
+    let (mut direct, mut of_table) = (Vec::new(), Vec::new());
+    counts.write_csv(&mut direct).unwrap();
+    malcast::render::write_csv(&mut of_table, &counts.table()).unwrap();
+    assert_eq!(String::from_utf8(direct), String::from_utf8(of_table));
+}

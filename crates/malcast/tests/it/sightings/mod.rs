@@ -1,9 +1,12 @@
+mod copies;
 mod counting;
 mod downloads;
 mod durability;
+mod formats;
 mod frozen;
 mod ingesting;
 mod library;
+mod logs;
 mod models;
 
 use std::fmt::Write;
@@ -71,4 +74,22 @@ fn series(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
     rows.chunk_by(|one, other| one["series"] == other["series"])
         .map(show)
         .collect()
+}
+
+/// The rows of an SQL query on the store, each with `|` between its cells.
+fn query(sandbox: &Sandbox, select: &str) -> Vec<String> {
+    use rusqlite::types::ValueRef;
+    let store = rusqlite::Connection::open(sandbox.path("default.db")).unwrap();
+    let mut select = store.prepare(select).unwrap();
+    let width = select.column_count();
+    let text = |cell: ValueRef<'_>| match cell {
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into_owned(),
+        other => format!("{other:?}"),
+    };
+    let rows = select.query_map([], |row| {
+        let cells = (0..width).map(|column| text(row.get_ref_unwrap(column)));
+        Ok(cells.collect::<Vec<_>>().join("|"))
+    });
+    rows.unwrap().map(Result::unwrap).collect()
 }

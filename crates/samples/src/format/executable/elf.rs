@@ -1,4 +1,4 @@
-//! ELF files. Malware often has its section table removed or spoiled, so segments stand in for it.
+//! ELF files. Malware often has its section table removed or damaged, so segments stand in for it.
 
 use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader, Sym};
 use object::{Endianness, elf};

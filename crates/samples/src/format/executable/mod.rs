@@ -159,8 +159,8 @@ fn c_string(data: &[u8], offset: u64) -> &[u8] {
     &text[..memchr::memchr(0, text).unwrap_or(text.len())]
 }
 
-/// As many values as `data` holds, up to `most`.
-fn array<T: Pod>(data: &[u8], most: usize) -> &[T] {
-    data.read_slice_at(0, (data.len() / size_of::<T>()).min(most))
+/// As many values as `data` holds, up to `limit`.
+fn array<T: Pod>(data: &[u8], limit: usize) -> &[T] {
+    data.read_slice_at(0, (data.len() / size_of::<T>()).min(limit))
         .unwrap_or_default()
 }

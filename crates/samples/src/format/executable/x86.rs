@@ -71,7 +71,7 @@ impl Sweep {
     }
 }
 
-/// The length of the zeros with which `code` starts, if they are filling and not `add [eax], al`.
+/// The length of the zeros with which `code` starts, if they are padding and not `add [eax], al`.
 fn padding(code: &[u8], between_functions: bool) -> Option<usize> {
     let is_padding = code[0] == 0 && (between_functions || code.get(1) == Some(&0));
     is_padding.then(|| code.iter().take_while(|&&byte| byte == 0).count())

@@ -1,0 +1,286 @@
+//! The exclusive keys of one kind, and which of them a sample holds.
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::finding::{Finding, without_overlaps};
+use super::keys::{KeyKind, Sampling};
+use super::runs::{Run, Runs};
+use crate::file::stored::{self, Packed};
+use crate::reading::Reading;
+use crate::{Content, FamilyId, Holders, View};
+
+/// Evidence is gathered for so many families, those that a sample shares the most with.
+const DESCRIBED_FAMILIES: usize = 3;
+
+/// Unrelated samples share about so many keys by chance.
+const CHANCE_KEYS: f32 = 2.0;
+
+/// The keys that one family holds and no other, and all those that benign files hold.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ContentIndex {
+    pub(crate) sampling: Sampling,
+    /// The upper and lower halves of the keys, which ascend. An *entry* is an index into these.
+    upper: Vec<u32>,
+    lower: Vec<u32>,
+    pub(super) families: Vec<u32>,
+    /// How many of the family's samples hold each key.
+    pub(super) holders: Vec<u32>,
+    /// By family: how many of its samples have the view, and the sum of the holders of its keys.
+    pub(super) sizes: Vec<u32>,
+    pub(super) totals: Vec<u64>,
+    /// The two constants of a [score](Self::score).
+    weight: f32,
+    scale: f32,
+    pub(super) runs: Runs,
+    /// The first entry of each equal range of keys, once a search has needed that.
+    #[serde(skip)]
+    buckets: OnceLock<Vec<u32>>,
+}
+
+/// What a sample shares with the training samples, by one kind of key.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Shared {
+    /// The families whose exclusive content it holds, each with its score.
+    pub(crate) scores: Vec<(FamilyId, f32)>,
+    /// The share of its keys that benign files hold, if it has any keys.
+    pub(crate) benign_share: Option<f32>,
+    /// For the first few of those families, the clearest first.
+    pub(crate) findings: Vec<Finding>,
+}
+
+/// A key of the index in a sample.
+#[derive(Clone, Copy)]
+struct Hit {
+    family: u32,
+    entry: usize,
+    position: usize,
+}
+
+impl ContentIndex {
+    pub(super) fn new(sampling: Sampling, families: usize) -> Self {
+        Self {
+            sampling,
+            upper: Vec::new(),
+            lower: Vec::new(),
+            families: Vec::new(),
+            holders: Vec::new(),
+            sizes: vec![0; families],
+            totals: vec![0; families],
+            weight: sampling.weight(),
+            scale: 0.0,
+            runs: Runs::default(),
+            buckets: OnceLock::new(),
+        }
+    }
+
+    /// Adds a key that is higher than all before it.
+    pub(super) fn push(&mut self, key: u64, family: FamilyId, holders: u32) {
+        self.upper.push((key >> 32) as u32);
+        self.lower.push(key as u32);
+        self.families.push(family.0);
+        self.holders.push(holders);
+        self.totals[family.index()] += u64::from(holders);
+    }
+
+    /// Scales the scores by the median family, once all keys are added.
+    pub(super) fn finish(&mut self) {
+        let families = self.totals.iter().zip(&self.sizes).filter(|it| *it.0 > 0);
+        let mut totals = Vec::from_iter(families.map(|(&total, &size)| total as f32 / size as f32));
+        totals.sort_by(f32::total_cmp);
+        self.scale = totals
+            .get(totals.len() / 2)
+            .map_or(0.0, |it| it.sqrt() / CHANCE_KEYS);
+    }
+
+    /// `weight * ln(1 + scale * h / sqrt(t))`, where a key counts as the share of the family's
+    /// samples that hold it, `h` is the sum over the keys that a sample holds, and `t` over all.
+    /// `held` and `total` are those sums before they are divided by the family's `size`.
+    pub(super) fn score(&self, held: u64, total: u64, size: u32) -> f32 {
+        let root = (total.max(1) as f32 * size.max(1) as f32).sqrt();
+        self.weight * (self.scale * held as f32 / root).ln_1p()
+    }
+
+    /// What a sample shares, with up to `described` pieces of evidence for each of a few families.
+    pub(crate) fn shared(
+        &self,
+        reading: &Reading,
+        benign: Option<FamilyId>,
+        described: usize,
+    ) -> Shared {
+        let keys = self.sampling.keys(reading);
+        let hit = |&(key, position): &(u64, usize)| {
+            let entry = self.find(key)?;
+            Some(Hit {
+                family: self.families[entry],
+                entry,
+                position,
+            })
+        };
+        let mut hits = Vec::from_iter(keys.iter().filter_map(hit));
+        let is_benign = |hit: &&Hit| Some(FamilyId(hit.family)) == benign;
+        let benign_keys = reading.held.share() * hits.iter().filter(is_benign).count() as f32;
+        hits.sort_unstable_by_key(|hit| (hit.family, hit.entry, hit.position));
+        hits.dedup_by_key(|hit| hit.entry);
+
+        let held = |hits: &[Hit]| {
+            hits.iter()
+                .map(|hit| u64::from(self.holders[hit.entry]))
+                .sum::<u64>()
+        };
+        let by_family = hits.chunk_by_mut(|one, next| one.family == next.family);
+        let mut by_family =
+            Vec::from_iter(by_family.map(|hits| (hits[0].family as usize, held(hits), hits)));
+        by_family
+            .sort_by_key(|&(family, held, _)| Reverse(held / u64::from(self.sizes[family].max(1))));
+        let score = |family: usize, held| self.score(held, self.totals[family], self.sizes[family]);
+        let scores = by_family
+            .iter()
+            .map(|it| (FamilyId::new(it.0), score(it.0, it.1)))
+            .collect();
+        let first = by_family
+            .iter_mut()
+            .take(DESCRIBED_FAMILIES * described.min(1));
+        Shared {
+            scores,
+            benign_share: (!keys.is_empty()).then(|| benign_keys / keys.len() as f32),
+            findings: first
+                .flat_map(|it| self.describe(it.2, reading, described))
+                .collect(),
+        }
+    }
+
+    fn find(&self, key: u64) -> Option<usize> {
+        // Keys are spread evenly up to the limit, so their top bits tell about where they are.
+        let bits = u64::BITS - self.sampling.limit.leading_zeros();
+        let shift = bits.saturating_sub(self.upper.len().max(2).ilog2()).max(32);
+        let bucket = |upper: u32| (u64::from(upper) >> (shift - 32)) as usize;
+        let starts = self.buckets.get_or_init(|| {
+            let mut starts = vec![0; self.upper.last().map_or(0, |&last| bucket(last)) + 2];
+            self.upper
+                .iter()
+                .for_each(|&upper| starts[bucket(upper) + 1] += 1);
+            (1..starts.len()).for_each(|next| starts[next] += starts[next - 1]);
+            starts
+        });
+        let (upper, lower) = ((key >> 32) as u32, key as u32);
+        let &[start, end] = starts.get(bucket(upper)..)?.first_chunk()?;
+        (start as usize..end as usize)
+            .find(|&it| self.upper[it] == upper && self.lower[it] == lower)
+    }
+
+    pub(super) fn key(&self, entry: usize) -> u64 {
+        u64::from(self.upper[entry]) << 32 | u64::from(self.lower[entry])
+    }
+
+    /// The hits that the most samples hold, and among those the longest, without overlaps.
+    fn describe(&self, hits: &mut [Hit], reading: &Reading, limit: usize) -> Vec<Finding> {
+        const CANDIDATES: usize = 8;
+        let has_run = |hit: &Hit| self.runs.0.contains_key(&self.key(hit.entry));
+        hits.sort_by_cached_key(|hit| (Reverse(self.holders[hit.entry]), !has_run(hit), hit.entry));
+        let (view, is_word) = (self.sampling.view, self.sampling.kind == KeyKind::Words);
+        let words = Vec::from_iter(is_word.then(|| reading.words(view)).into_iter().flatten());
+        let finding = |hit: &Hit| {
+            let (content, offset) = match self.sampling.kind {
+                KeyKind::Bytes => self.grown(hit, reading),
+                KeyKind::Words => {
+                    let (word, offset) = words[hit.position];
+                    (view.extractor().word_content(word.to_owned()), offset)
+                }
+                KeyKind::Tokens => tokens_at(reading, view, hit.position)?,
+            };
+            let holders = Holders {
+                samples: self.holders[hit.entry] as usize,
+                of: self.sizes[hit.family as usize] as usize,
+            };
+            Some(Finding {
+                family: FamilyId(hit.family),
+                view,
+                content,
+                offset,
+                holders,
+            })
+        };
+        let mut found = Vec::from_iter(hits.iter().take(CANDIDATES * limit).filter_map(finding));
+        found.sort_by_key(|it| Reverse((it.is_long(), it.holders.samples, it.length())));
+        Vec::from_iter(without_overlaps(found.iter(), limit).into_iter().cloned())
+    }
+
+    fn grown(&self, hit: &Hit, reading: &Reading) -> (Content, Option<u64>) {
+        let shared = self.runs.0.get(&self.key(hit.entry));
+        let (mut run, offset) = reading
+            .held
+            .around(hit.position, shared.map_or(0, |_| usize::MAX));
+        shared.into_iter().for_each(|shared| run.intersect(shared));
+        (
+            Content::Bytes(run.bytes),
+            Some(offset.wrapping_sub(run.before as u64)),
+        )
+    }
+
+    pub(crate) fn to_stored(&self) -> stored::ContentIndex {
+        let run = |(&key, run): (&u64, &Run)| (key, run.before, run.bytes.clone().into());
+        stored::ContentIndex {
+            kind: self.sampling.kind as u8,
+            limit: self.sampling.limit,
+            entries: [&self.upper, &self.lower, &self.families, &self.holders]
+                .map(|it| Packed(it.clone())),
+            sizes: self.sizes.clone(),
+            totals: self.totals.clone(),
+            weight: self.weight,
+            scale: self.scale,
+            runs: self.runs.0.iter().map(run).collect(),
+        }
+    }
+
+    /// `None` unless it is of so many families, and can be searched.
+    pub(crate) fn from_stored(it: stored::ContentIndex, view: View, count: usize) -> Option<Self> {
+        let kinds = [KeyKind::Bytes, KeyKind::Words, KeyKind::Tokens];
+        let (kind, limit) = (*kinds.get(usize::from(it.kind))?, it.limit);
+        let [upper, lower, families, holders] = it.entries.map(|it| it.0);
+        let is_sound = [lower.len(), families.len(), holders.len()] == [upper.len(); 3]
+            && upper.is_sorted()
+            && upper
+                .last()
+                .is_none_or(|&last| u64::from(last) <= limit >> 32)
+            && families
+                .iter()
+                .max()
+                .is_none_or(|&last| (last as usize) < count)
+            && [it.sizes.len(), it.totals.len()] == [count; 2]
+            && it
+                .runs
+                .iter()
+                .all(|(_, before, bytes)| *before <= bytes.len());
+        let run = |(key, before, bytes): (_, _, serde_bytes::ByteBuf)| {
+            let bytes = bytes.into_vec();
+            (key, Run { before, bytes })
+        };
+        is_sound.then(|| Self {
+            sampling: Sampling { view, kind, limit },
+            upper,
+            lower,
+            families,
+            holders,
+            sizes: it.sizes,
+            totals: it.totals,
+            weight: it.weight,
+            scale: it.scale,
+            runs: Runs(it.runs.into_iter().map(run).collect()),
+            buckets: OnceLock::new(),
+        })
+    }
+}
+
+fn tokens_at(reading: &Reading, view: View, position: usize) -> Option<(Content, Option<u64>)> {
+    let tokens = reading.tokens(view)?;
+    let ids = tokens
+        .ids()
+        .get(position..position + view.extractor().run_length())?;
+    let names = ids
+        .iter()
+        .map(|&id| tokens.vocabulary()[usize::from(id)].clone());
+    Some((Content::Tokens(names.collect()), Some(position as u64)))
+}

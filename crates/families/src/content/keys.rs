@@ -1,0 +1,218 @@
+//! A sample's content as keys. Only the keys up to a limit are used, and that limit is the same
+//! for all samples, so it is known exactly which training samples hold each of them.
+
+use malcast_samples::Tokens;
+use serde::{Deserialize, Serialize};
+
+use super::runs::GRAM;
+use crate::reading::{Reading, Request};
+use crate::views::word_key;
+use crate::{Feature, View};
+
+/// Odd, so that different 8-grams keep different keys.
+const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
+/// Keeps padding, the 8-gram of zeros, from having the lowest key of all.
+const SALT: u64 = 0x5BD1_E995_C6A4_A793;
+/// An 8-gram with more zeros than this is padding or a small number, unless it is UTF-16 text.
+const MOST_ZEROS: usize = 2;
+/// So many keys of all training samples are indexed, or more if that leaves each sample too few.
+const KEYS_PER_CORPUS: usize = 1 << 21;
+const KEYS_PER_SAMPLE: usize = 384;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum KeyKind {
+    Bytes,
+    /// Whole strings or imports.
+    Words,
+    Tokens,
+}
+
+/// Which keys are taken from a sample.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Sampling {
+    pub(crate) view: View,
+    pub(crate) kind: KeyKind,
+    pub(crate) limit: u64,
+}
+
+impl Sampling {
+    /// Each kind of key that these features take from a view, as densely as is ever useful.
+    pub(crate) fn all(view: View, features: &[Feature]) -> impl Iterator<Item = Self> {
+        let kinds = [
+            (KeyKind::Bytes, &[Feature::Bytes][..], u64::MAX / 4),
+            (
+                KeyKind::Words,
+                &[Feature::Strings, Feature::Imports],
+                u64::MAX,
+            ),
+            (
+                KeyKind::Tokens,
+                &[Feature::Opcodes, Feature::Calls],
+                u64::MAX,
+            ),
+        ];
+        let is_used = move |it: &Feature| features.contains(it) && it.is_from(view);
+        let used = kinds.into_iter().filter(move |it| it.1.iter().any(is_used));
+        used.map(move |(kind, _, limit)| Self { view, kind, limit })
+    }
+
+    /// How much its keys count beside the learners. Strings only repeat the byte 8-grams, and are
+    /// kept for people to read. Imports outlast a rebuild, and runs of tokens depend on the compiler.
+    pub(super) fn weight(self) -> f32 {
+        match self.kind {
+            KeyKind::Bytes => 1.0,
+            KeyKind::Words if Feature::Bytes.is_from(self.view) => 0.0,
+            KeyKind::Words => 2.0,
+            KeyKind::Tokens => 0.25,
+        }
+    }
+
+    pub(crate) fn request(self) -> Request<'static> {
+        match self.kind {
+            KeyKind::Words => Request::loading(self.view.extractor().wanted_for_words()),
+            kind => Request {
+                holds_bytes: kind == KeyKind::Bytes,
+                ..Request::of(&[self.view])
+            },
+        }
+    }
+
+    /// Each key with its position among the held bytes, the words or the tokens, in that order.
+    pub(crate) fn keys(self, reading: &Reading) -> Vec<(u64, usize)> {
+        let mut keys = Vec::new();
+        match self.kind {
+            KeyKind::Bytes => {
+                for (start, bytes) in reading.held.pieces() {
+                    byte_keys(bytes, start, self.limit, &mut keys);
+                }
+            }
+            KeyKind::Words => {
+                let words = reading.words(self.view).map(|(word, _)| word_key(word));
+                keys.extend(words.zip(0..).filter(|&(key, _)| key <= self.limit));
+            }
+            KeyKind::Tokens => {
+                if let Some(tokens) = reading.tokens(self.view) {
+                    token_keys(
+                        tokens,
+                        self.view.extractor().run_length(),
+                        self.limit,
+                        &mut keys,
+                    );
+                }
+            }
+        }
+        keys
+    }
+}
+
+fn byte_keys(bytes: &[u8], start: usize, limit: u64, keys: &mut Vec<(u64, usize)>) {
+    const BLOCK: usize = 64;
+    let key = |gram: &[u8; GRAM]| (u64::from_le_bytes(*gram) ^ SALT).wrapping_mul(SPREAD);
+    for base in (0..bytes.len()).step_by(BLOCK) {
+        let block = &bytes[base..bytes.len().min(base + BLOCK + GRAM - 1)];
+        // A mask in place of a branch for each byte, which could not be predicted.
+        let grams = block.array_windows().rev();
+        let mut taken = grams.fold(0u64, |mask, it| mask << 1 | u64::from(key(it) <= limit));
+        while let Some(gram) = block
+            .get(taken.trailing_zeros() as usize..)
+            .filter(|_| taken != 0)
+        {
+            if let Some(gram) = gram.first_chunk().filter(|gram| is_informative(gram)) {
+                keys.push((key(gram), start + base + taken.trailing_zeros() as usize));
+            }
+            taken &= taken - 1;
+        }
+    }
+}
+
+fn is_informative(gram: &[u8; GRAM]) -> bool {
+    let is_wide = |[letter, zero]: &[u8; 2]| letter.is_ascii_graphic() && *zero == 0;
+    gram.iter().filter(|&&byte| byte == 0).count() <= MOST_ZEROS
+        || gram.as_chunks().0.iter().all(is_wide)
+}
+
+/// A rolling hash, in which the oldest token is taken out again by its rotation.
+fn token_keys(tokens: &Tokens, n: usize, limit: u64, keys: &mut Vec<(u64, usize)>) {
+    const TURN: u32 = 7;
+    let hashes = Vec::from_iter(tokens.vocabulary().iter().map(|name| word_key(name)));
+    let mut start = 0;
+    for run in tokens.ids().split(|&id| id == Tokens::BREAK) {
+        let (mut state, hash) = (0u64, |at: usize| hashes[usize::from(run[at])]);
+        for end in 0..run.len() {
+            state = state.rotate_left(TURN) ^ hash(end);
+            if let Some(first) = (end + 1).checked_sub(n) {
+                let key = state.wrapping_mul(SPREAD);
+                if key <= limit {
+                    keys.push((key, start + first));
+                }
+                state ^= hash(first).rotate_left(TURN * (n as u32 - 1));
+            }
+        }
+        start += run.len() + 1;
+    }
+}
+
+/// The lowest keys of some samples, each with the id of a task that holds it. It is the same in
+/// whatever order samples are added and merged.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct KeySample {
+    /// The lowest key that was dropped.
+    dropped: Option<u64>,
+    entries: Vec<(u64, u32)>,
+}
+
+impl KeySample {
+    /// How many entries are kept of so many training samples.
+    pub(crate) fn capacity(samples: usize) -> usize {
+        KEYS_PER_CORPUS.max(KEYS_PER_SAMPLE * samples)
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        task: usize,
+        reading: &Reading,
+        sampling: Sampling,
+        capacity: usize,
+    ) {
+        let keys = self.narrowed(sampling).keys(reading).into_iter();
+        let mut keys = Vec::from_iter(keys.map(|(key, _)| (key, task as u32)));
+        keys.sort_unstable();
+        keys.dedup();
+        self.entries.append(&mut keys);
+        if self.entries.len() / 2 > capacity {
+            self.trim(capacity);
+        }
+    }
+
+    pub(crate) fn merge(&mut self, mut other: Self) {
+        self.dropped = self.dropped.into_iter().chain(other.dropped).min();
+        self.entries.append(&mut other.entries);
+    }
+
+    /// The sampling that gives these entries, and the entries.
+    pub(super) fn finish(
+        mut self,
+        sampling: Sampling,
+        capacity: usize,
+    ) -> (Sampling, Vec<(u64, u32)>) {
+        self.trim(capacity);
+        (self.narrowed(sampling), self.entries)
+    }
+
+    fn narrowed(&self, sampling: Sampling) -> Sampling {
+        let limit = self
+            .dropped
+            .map_or(sampling.limit, |key| key.saturating_sub(1));
+        Sampling { limit, ..sampling }
+    }
+
+    fn trim(&mut self, capacity: usize) {
+        if self.entries.len() > capacity {
+            let first = self.entries.select_nth_unstable(capacity).1.0;
+            self.dropped = Some(self.dropped.map_or(first, |key| key.min(first)));
+        }
+        let dropped = self.dropped;
+        self.entries
+            .retain(|it| dropped.is_none_or(|key| it.0 < key));
+    }
+}

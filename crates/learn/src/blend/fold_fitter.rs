@@ -1,0 +1,115 @@
+//! Fitting the trees and the SVM to some of the rows.
+
+use malcast_progress::{Cancelled, Progress};
+use rayon::prelude::*;
+
+use super::components::Components;
+use super::fold_model::FoldModel;
+use crate::boosting::{self, BoostingData};
+use crate::codes::Codes;
+use crate::svm::{CodedRows, Svm};
+use crate::{Training, extra_trees, random};
+
+/// The number of extra trees, and of rounds of boosting.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct FitSize {
+    pub(super) trees: usize,
+    pub(super) rounds: usize,
+}
+
+/// The data that all folds are fitted from.
+pub(super) struct FoldFitter<'a> {
+    codes: &'a Codes,
+    training: &'a Training<'a>,
+    has_forest: bool,
+    boosting_data: Option<BoostingData<'a>>,
+    coded_rows: Option<CodedRows<'a>>,
+    progress: &'a Progress,
+}
+
+impl<'a> FoldFitter<'a> {
+    pub(super) fn new(
+        components: Components,
+        codes: &'a Codes,
+        training: &'a Training<'a>,
+        progress: &'a Progress,
+    ) -> Self {
+        let (boosting_data, coded_rows) = rayon::join(
+            || components.boosting.then(|| BoostingData::new(codes)),
+            || components.svm.then(|| CodedRows::new(codes)),
+        );
+        Self {
+            codes,
+            training,
+            has_forest: components.forest,
+            boosting_data,
+            coded_rows,
+            progress,
+        }
+    }
+
+    /// Fits a model to rows that come in class order.
+    pub(super) fn fit(
+        &self,
+        rows: &[u32],
+        size: FitSize,
+        seed: u64,
+    ) -> Result<FoldModel, Cancelled> {
+        let Training {
+            labels, classes, ..
+        } = *self.training;
+        let mut rows_by_class = vec![Vec::new(); classes];
+        for &row in rows {
+            rows_by_class[labels[row as usize] as usize].push(row as usize);
+        }
+        let grow = |task| {
+            self.progress.check()?;
+            Ok(extra_trees::grow(
+                self.codes,
+                labels,
+                rows,
+                &mut random::stream(seed, task + 1),
+            ))
+        };
+        let boost = |boosting_data| {
+            boosting::fit(
+                boosting_data,
+                labels,
+                rows,
+                size.rounds,
+                random::stream(seed, 0),
+                self.progress,
+            )
+        };
+        let separate = |coded: &CodedRows<'_>| {
+            let svm = Svm::fit(
+                coded,
+                &rows_by_class,
+                &vec![1.0; labels.len()],
+                seed,
+                self.progress,
+            )?;
+            Ok((coded.scaling.clone(), svm))
+        };
+        let trees = if self.has_forest { size.trees } else { 0 };
+        let model = FoldModel {
+            fit_counts: rows_by_class
+                .iter()
+                .map(|rows| u8::from(!rows.is_empty()))
+                .collect(),
+            boosted: self
+                .boosting_data
+                .as_ref()
+                .map(boost)
+                .transpose()?
+                .unwrap_or_default(),
+            forest: (0..trees)
+                .into_par_iter()
+                .map(grow)
+                .collect::<Result<_, _>>()?,
+            svm: self.coded_rows.as_ref().map(separate).transpose()?,
+        };
+        self.progress.advance(1)?;
+        Ok(model)
+    }
+}
