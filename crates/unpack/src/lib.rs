@@ -4,6 +4,12 @@
 
 mod allowance;
 mod error;
+mod fields;
+mod huffman;
+mod layout;
+mod lz;
+mod nsis;
+mod pyinstaller;
 
 pub use allowance::Allowance;
 pub use error::Error;
@@ -30,7 +36,7 @@ pub struct Unwrapped {
 type Open = fn(file: &[u8], allowance: &mut Allowance) -> Option<Result<Vec<Member>, Error>>;
 
 /// The packers and installers, which are executables.
-const WRAPPERS: &[(&str, Open)] = &[];
+const WRAPPERS: &[(&str, Open)] = &[("nsis", nsis::open), ("pyinstaller", pyinstaller::open)];
 
 /// Opens one layer of an executable, if it is a wrapper.
 pub fn unwrap(file: &[u8], allowance: &mut Allowance) -> Option<Unwrapped> {
