@@ -37,7 +37,11 @@ pub struct Unwrapped {
 type Open = fn(file: &[u8], allowance: &mut Allowance) -> Option<Result<Vec<Member>, Error>>;
 
 /// The packers and installers, which are executables.
-const WRAPPERS: &[(&str, Open)] = &[("upx", upx::open), ("nsis", nsis::open), ("pyinstaller", pyinstaller::open)];
+const WRAPPERS: &[(&str, Open)] = &[
+    ("upx", upx::open),
+    ("nsis", nsis::open),
+    ("pyinstaller", pyinstaller::open),
+];
 
 /// Opens one layer of an executable, if it is a wrapper.
 pub fn unwrap(file: &[u8], allowance: &mut Allowance) -> Option<Unwrapped> {

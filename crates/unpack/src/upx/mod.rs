@@ -4,7 +4,6 @@
 //! that only `upx -d` reads are often altered to defeat it, so none of those is required.
 
 mod elf;
-mod fields;
 mod filter;
 mod method;
 mod nrv;

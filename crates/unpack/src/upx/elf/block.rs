@@ -1,7 +1,7 @@
 //! One compressed block and its header, which UPX calls `b_info`.
 
 use super::headers::Layout;
-use crate::upx::fields::{array, slice};
+use crate::fields::{array, slice};
 use crate::upx::filter::Filter;
 use crate::upx::method::Method;
 use crate::{Allowance, Error};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::upx::fields::slice;
+use crate::fields::slice;
 
 /// Linux loads at most 64 KiB of program headers, and UPX packs far fewer.
 pub(super) const MAX_PROGRAM_HEADERS: usize = 128;

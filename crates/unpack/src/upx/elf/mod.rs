@@ -15,8 +15,8 @@ use std::ops::Range;
 
 use self::block::{BLOCK_HEADER, Block};
 use self::headers::{Headers, Layout};
-use super::fields::slice;
 use super::{MAGIC, PACK_HEADER};
+use crate::fields::slice;
 use crate::{Allowance, Error};
 
 /// The size of `l_info`, and of `p_info`.

@@ -2,7 +2,7 @@
 
 use super::headers::{Directory, Headers, Packed};
 use super::image::Image;
-use crate::upx::fields::{le32, put_le32, slice};
+use crate::fields::{le32, put_le32, slice};
 
 /// Ordinals have 16 bits.
 const MAX_EXPORTS: usize = 1 << 16;

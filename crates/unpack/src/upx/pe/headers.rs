@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::upx::fields::{array, le16, le32, slice};
+use crate::fields::{array, le16, le32, slice};
 
 /// The most that Windows XP loads, and more than UPX packs.
 const MAX_SECTIONS: usize = 96;

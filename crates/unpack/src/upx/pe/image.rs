@@ -1,6 +1,6 @@
 //! The original's sections as they lie in memory.
 
-use crate::upx::fields::put;
+use crate::fields::put;
 
 pub(super) struct Image {
     pub bytes: Vec<u8>,

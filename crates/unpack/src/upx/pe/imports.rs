@@ -5,7 +5,7 @@
 
 use super::headers::{Directory, Headers, Packed};
 use super::image::Image;
-use crate::upx::fields::{le16, le32, put_le32, terminated};
+use crate::fields::{le16, le32, put_le32, terminated};
 
 const MAX_LIBRARIES: usize = 4096;
 const MAX_LIBRARY_NAME: usize = 1024;

@@ -16,7 +16,7 @@ mod stub;
 use self::headers::{Directory, Headers, Packed};
 use self::image::Image;
 use self::stub::Compressed;
-use super::fields::{le16, le32, put, put_le32};
+use crate::fields::{le16, le32, put, put_le32};
 use crate::{Allowance, Error};
 
 pub(super) fn unpack(file: &[u8], allowance: &mut Allowance) -> Option<Result<Vec<u8>, Error>> {

@@ -5,7 +5,7 @@
 
 use super::headers::{Directory, Headers};
 use super::image::Image;
-use crate::upx::fields::{le16, le32};
+use crate::fields::{le16, le32};
 
 const PAGE: usize = 0x1000;
 const HIGHLOW: u16 = 3;

@@ -4,7 +4,7 @@
 
 use super::headers::{Directory, Headers, Packed};
 use super::image::Image;
-use crate::upx::fields::{le16, le32, put, put_le32, slice};
+use crate::fields::{le16, le32, put, put_le32, slice};
 
 const MAX_ENTRIES: usize = 1 << 18;
 /// Type, name and language.

@@ -6,7 +6,7 @@ use memchr::memmem::find;
 
 use super::headers::Packed;
 use crate::Error;
-use crate::upx::fields::{array, le32, slice};
+use crate::fields::{array, le32, slice};
 use crate::upx::filter::{CALL, Filter, JUMP, X86};
 use crate::upx::method::Method;
 use crate::upx::nrv::Variant;
