@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::mount::Window;
-use crate::spool::Spool;
+use crate::spool::{Spool, SpoolWriter};
 
 #[derive(Clone)]
 enum Store {
@@ -15,9 +15,12 @@ enum Store {
     Mounted(Arc<str>),
     Memory(Arc<Vec<u8>>),
     Spool(Arc<Spool>),
+    Zeros,
+    /// Each piece with the offset at which it ends.
+    Joined(Arc<[(u64, Blob)]>),
 }
 
-/// A range of a file, of memory or of a spool.
+/// A range of a file, of memory, of a spool, or of several of them in a row.
 #[derive(Clone)]
 pub(crate) struct Blob {
     store: Store,
@@ -49,9 +52,33 @@ impl Blob {
 
     /// Keeps all that `reader` gives.
     pub(crate) fn spooled(reader: &mut dyn Read) -> io::Result<Self> {
-        let spool = Spool::of(reader)?;
+        Spool::of(reader).map(Self::spool)
+    }
+
+    pub(crate) fn written(writer: SpoolWriter) -> io::Result<Self> {
+        writer.finish().map(Self::spool)
+    }
+
+    fn spool(spool: Spool) -> Self {
         let len = spool.len();
-        Ok(Self::whole(Store::Spool(Arc::new(spool)), len))
+        Self::whole(Store::Spool(Arc::new(spool)), len)
+    }
+
+    pub(crate) fn zeros(len: u64) -> Self {
+        Self::whole(Store::Zeros, len)
+    }
+
+    /// The pieces, one after another.
+    pub(crate) fn joined(pieces: Vec<Self>) -> Self {
+        if let [only] = &pieces[..] {
+            return only.clone();
+        }
+        let mut end = 0;
+        let pieces = pieces.into_iter().map(|piece| {
+            end += piece.len;
+            (end, piece)
+        });
+        Self::whole(Store::Joined(pieces.collect()), end)
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -67,11 +94,30 @@ impl Blob {
         })
     }
 
+    /// A part that an archive's headers point to.
+    pub(crate) fn range(&self, start: u64, len: u64) -> io::Result<Self> {
+        let range = self.slice(start, len);
+        range.ok_or_else(|| io::Error::other("it ends early"))
+    }
+
+    /// All from `start` on.
+    pub(crate) fn rest(&self, start: u64) -> io::Result<Self> {
+        self.range(start, self.len.saturating_sub(start))
+    }
+
+    /// Reads a range, whose length the caller has bounded.
+    pub(crate) fn bytes(&self, start: u64, len: u64) -> io::Result<Vec<u8>> {
+        let mut reader = self.range(start, len)?.reader();
+        let mut bytes = vec![0; len as usize];
+        reader.read_exact(&mut bytes).map(|()| bytes)
+    }
+
     pub(crate) fn reader(&self) -> BlobReader {
         BlobReader {
             blob: self.clone(),
             position: 0,
             open: None,
+            piece: None,
             window: Window::default(),
         }
     }
@@ -84,6 +130,8 @@ pub(crate) struct BlobReader {
     /// The file, once opened, and the offset at which it stands.
     open: Option<(File, u64)>,
     window: Window,
+    /// The piece of a joined blob that was read last, and its number.
+    piece: Option<(usize, Box<BlobReader>)>,
 }
 
 impl Read for BlobReader {
@@ -99,6 +147,17 @@ impl Read for BlobReader {
             Store::Mounted(name) => self.window.read(name, offset, offset + left, buffer)?,
             Store::Memory(bytes) => (&bytes[offset as usize..]).read(buffer)?,
             Store::Spool(spool) => spool.read_at(offset, buffer)?,
+            Store::Zeros => io::repeat(0).read(buffer)?,
+            Store::Joined(pieces) => {
+                let number = pieces.partition_point(|(end, _)| *end <= offset);
+                let (end, piece) = &pieces[number];
+                self.piece.take_if(|(last, _)| *last != number);
+                let (_, reader) = self
+                    .piece
+                    .get_or_insert_with(|| (number, Box::new(piece.reader())));
+                reader.position = offset - (end - piece.len);
+                reader.read(buffer)?
+            }
         };
         self.position += count as u64;
         Ok(count)

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use crate::archive::{self, Listed, Passwords};
 use crate::blob::Blob;
-use crate::format::{self, Codec, Format};
+use crate::codec::Codec;
+use crate::format::{self, Candidate, Format};
 use crate::limits::{self, Capped, MAX_NESTING, MEMBER_COST};
 use crate::{Error, mounted, name_of};
 
@@ -19,6 +20,8 @@ pub(crate) enum Content {
     Compressed(Codec, Entry),
     Zip(archive::zip::Member),
     SevenZip(archive::seven_zip::Member),
+    /// Is decoded together with other members, when the first of them is read.
+    Deferred(Box<dyn Fn() -> io::Result<Blob> + Send + Sync>),
 }
 
 /// A file, or a member of an archive at any depth. Clones are cheap, and no file is held open.
@@ -119,6 +122,7 @@ impl Entry {
             }
             Content::Zip(member) => member.feed(self.name(), &mut capped),
             Content::SevenZip(member) => member.feed(&mut capped),
+            Content::Deferred(decode) => capped(&mut decode()?.reader()),
         }
     }
 
@@ -130,10 +134,11 @@ impl Entry {
         }
     }
 
-    fn to_blob(&self) -> Result<Blob, Error> {
-        match self.as_blob() {
-            Some(blob) => Ok(blob.clone()),
-            None => self.read(Blob::spooled),
+    pub(crate) fn to_blob(&self) -> Result<Blob, Error> {
+        match &self.0.content {
+            Content::Blob(blob) => Ok(blob.clone()),
+            Content::Deferred(decode) => decode().map_err(|cause| Error::io(self.name(), cause)),
+            _ => self.read(Blob::spooled),
         }
     }
 
@@ -143,34 +148,47 @@ impl Entry {
 
     /// The files directly inside it, in the archive's order.
     ///
-    /// `None` if it is no archive: a document or app that happens to be a zip is none, and neither
-    /// is a file that merely starts like one and is not named as one.
+    /// `None` if it is no container: a document or app that happens to be a zip or a compound file
+    /// is none, and neither is a mail without attachments. A container that cannot be opened is an
+    /// error, whatever it is called.
     pub fn members(&self, passwords: &Passwords) -> Result<Option<Vec<Entry>>, Error> {
-        const ARCHIVES: [&str; 11] = [
-            "zip", "7z", "tar", "gz", "tgz", "zst", "tzst", "bz2", "tbz2", "xz", "txz",
-        ];
-        let Some(format) = self.format()? else {
-            return Ok(None);
-        };
-        match self.open(format, passwords) {
-            Err(Error::Damaged { .. }) if !format::has_extension(self.name(), &ARCHIVES) => {
-                Ok(None)
-            }
-            members => members,
+        let head = self.read(format::head)?;
+        if let Some(format) = Format::of(&head) {
+            return self.open(format, passwords);
         }
+        let listed = match Candidate::of(&head) {
+            Some(Candidate::Compound) => archive::compound::list(self.name(), &self.to_blob()?)?,
+            Some(Candidate::Disc) => archive::disc::list(self)?,
+            Some(Candidate::Mail) => archive::mail::list(self)?,
+            None => None,
+        };
+        let adopt = |listed| self.check_depth().and_then(|()| self.adopt(listed));
+        listed.map(adopt).transpose()
     }
 
-    fn open(&self, format: Format, passwords: &Passwords) -> Result<Option<Vec<Entry>>, Error> {
-        let name = self.name();
+    fn check_depth(&self) -> Result<(), Error> {
         if self.0.depth >= MAX_NESTING {
-            let name = name.to_owned();
+            let name = self.name().to_owned();
             return Err(Error::Nesting { name });
         }
+        Ok(())
+    }
+
+    pub(crate) fn open(
+        &self,
+        format: Format,
+        passwords: &Passwords,
+    ) -> Result<Option<Vec<Entry>>, Error> {
+        let name = self.name();
+        self.check_depth()?;
         let listed = match format {
             Format::Compressed(codec) => return self.decompressed(codec).map(Some),
             Format::Zip => archive::zip::list(name, &self.to_blob()?, passwords)?,
             Format::SevenZip => Some(archive::seven_zip::list(name, self.to_blob()?, passwords)?),
+            Format::Rar => Some(archive::rar::list(name, &self.to_blob()?, passwords)?),
+            Format::Cab => Some(archive::cab::list(name, &self.to_blob()?)?),
             Format::Tar => Some(archive::tar::list(name, &self.to_blob()?)?),
+            Format::Unread(format) => return Err(archive::unsupported(name, format)),
         };
         listed.map(|listed| self.adopt(listed)).transpose()
     }
@@ -196,7 +214,9 @@ impl Entry {
         }
         let file_name = self.name().rsplit(['/', '\\', '!']).next().unwrap_or("");
         let stem = match file_name.rsplit_once('.') {
-            Some((stem, _)) if format::has_extension(file_name, &["gz", "zst", "bz2", "xz"]) => {
+            Some((stem, _))
+                if format::has_extension(file_name, &["gz", "zst", "bz2", "xz", "cart"]) =>
+            {
                 stem
             }
             _ => file_name,

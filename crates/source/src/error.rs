@@ -21,6 +21,12 @@ pub enum Error {
         format: &'static str,
         cause: String,
     },
+    /// It is a container of a format, or uses a method, that is not read.
+    #[error("{name}: this format ({format}) is not read; unpack it first")]
+    Unsupported { name: String, format: &'static str },
+    /// Its files lie partly in other volumes.
+    #[error("{name}: this is one volume of a split {format} archive; unpack the volumes first")]
+    Split { name: String, format: &'static str },
     /// The archive holds no file.
     #[error("{name}: this archive holds no file")]
     Empty { name: String },
@@ -71,7 +77,10 @@ impl Error {
                 _ => (name, Fault::Damaged),
             },
             Self::Damaged { name, .. } => (name, Fault::Damaged),
-            Self::Folder { name } | Self::Empty { name } => (name, Fault::Unsuitable),
+            Self::Folder { name }
+            | Self::Empty { name }
+            | Self::Unsupported { name, .. }
+            | Self::Split { name, .. } => (name, Fault::Unsuitable),
             Self::Password { name } => (name, Fault::Locked),
             Self::Nesting { name } | Self::Expansion { name } | Self::Workbook { name } => {
                 (name, Fault::OverLimit)

@@ -10,6 +10,7 @@
 mod archive;
 mod blob;
 mod clutter;
+mod codec;
 mod entry;
 mod error;
 mod format;

@@ -18,6 +18,10 @@ pub const EXPANSION_RATIO: u64 = 250;
 pub const MAX_WORKBOOK_BYTES: u64 = 1 << 30;
 /// What each member costs besides its bytes, so that a flood of empty ones is refused too.
 pub(crate) const MEMBER_COST: u64 = 1024;
+/// The most files and folders in a RAR archive, an installer or a disc image.
+pub(crate) const MAX_MEMBERS: usize = 1 << 18;
+/// The longest path of a member, in bytes, where the format does not bound it.
+pub(crate) const MAX_PATH: usize = 1024;
 /// So many zips are read from one file; what lies before them is opened as a member.
 pub(crate) const MAX_JOINED: usize = 4096;
 /// The largest dictionary that a 7z archive may ask for, in KiB.

@@ -147,6 +147,41 @@ impl Spool {
     }
 }
 
+/// Makes a [`Spool`] of what a decoder writes.
+#[derive(Default)]
+pub(crate) struct SpoolWriter {
+    spool: Option<Spool>,
+    page: Vec<u8>,
+}
+
+impl SpoolWriter {
+    pub(crate) fn len(&self) -> u64 {
+        self.spool.as_ref().map_or(0, Spool::len) + self.page.len() as u64
+    }
+
+    pub(crate) fn finish(self) -> io::Result<Spool> {
+        let mut spool = self.spool.map_or_else(Spool::new, Ok)?;
+        spool.push(self.page)?;
+        Ok(spool)
+    }
+}
+
+impl Write for SpoolWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.page.len() == PAGE {
+            let spool = self.spool.take().map_or_else(Spool::new, Ok)?;
+            self.spool.insert(spool).push(self.page.clone())?;
+            self.page.clear();
+        }
+        self.page
+            .write(&bytes[..bytes.len().min(PAGE - self.page.len())])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl Drop for Spool {
     fn drop(&mut self) {
         for page in &self.pages {

@@ -28,8 +28,9 @@ impl std::fmt::Debug for Stream {
 
 /// Opens a file, or standard input for `-`, and gives at least one stream.
 ///
-/// Compression (gz, zst, bz2, xz) is undone and each file of an archive (zip, 7z, tar) is a stream,
-/// whatever the file is called, but for those with the names of clutter. A workbook stays one stream.
+/// Compression (gz, zst, bz2, xz) is undone and each file of an archive (zip, 7z, RAR, CAB, tar) is
+/// a stream, whatever the file is called, but for those with the names of clutter. A workbook stays
+/// one stream, and no text is taken for mail.
 /// `archive!member` gives that member alone.
 pub fn open(path: &Path) -> Result<Vec<Stream>, Error> {
     if path == Path::new("-") {
@@ -77,7 +78,9 @@ fn streams(entry: Entry) -> Result<Vec<Stream>, Error> {
 }
 
 fn collect(entry: Entry, found: &mut Vec<Stream>) -> Result<(), Error> {
-    if let Some(members) = entry.members(&Passwords::default())? {
+    let format = entry.format()?;
+    let members = format.map(|format| entry.open(format, &Passwords::default()));
+    if let Some(members) = members.transpose().map_err(or_workbook)?.flatten() {
         let start = entry.name().len() + 1;
         return members
             .into_iter()
@@ -85,7 +88,7 @@ fn collect(entry: Entry, found: &mut Vec<Stream>) -> Result<(), Error> {
             .try_for_each(|member| collect(member, found));
     }
     let name = entry.name().to_owned();
-    if entry.size() > Some(MAX_WORKBOOK_BYTES) && entry.format()? == Some(Format::Zip) {
+    if entry.size() > Some(MAX_WORKBOOK_BYTES) && format == Some(Format::Zip) {
         return Err(Error::Workbook { name });
     }
     let reader: Box<dyn Read + Send> = match entry.as_blob() {
@@ -99,6 +102,17 @@ fn collect(entry: Entry, found: &mut Vec<Stream>) -> Result<(), Error> {
     };
     found.push(Stream { name, reader });
     Ok(())
+}
+
+/// A workbook that is cut off cannot be told from any other zip.
+fn or_workbook(mut error: Error) -> Error {
+    if let Error::Damaged { name, format, .. } = &mut error
+        && *format == "zip"
+        && !format::has_extension(name, &["zip"])
+    {
+        *format = "workbook or zip";
+    }
+    error
 }
 
 fn from_pipe(name: &str, mut pipe: Box<dyn Read + Send>, depth: u8) -> Result<Vec<Stream>, Error> {

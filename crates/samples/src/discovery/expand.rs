@@ -167,8 +167,8 @@ impl<'a> Expander<'a> {
         let stays_whole = is_labelled(file)
             && !matches!(&members, Ok(Some(members)) if members.iter().any(is_labelled));
         match members {
-            _ if stays_whole => Ok(vec![Finding::Sample(file.handle(ReadAs::Raw))]),
             Ok(None) => Ok(vec![Finding::Sample(itself())]),
+            _ if stays_whole => Ok(vec![Finding::Sample(file.handle(ReadAs::Raw))]),
             Ok(Some(members)) if members.is_empty() => {
                 let name = file.entry.name().to_owned();
                 Err(malcast_source::Error::Empty { name }.into())

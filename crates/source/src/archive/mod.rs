@@ -1,5 +1,12 @@
 //! One module for each kind of archive; each lists its members and can read them.
 
+pub(crate) mod cab;
+pub(crate) mod cart;
+pub(crate) mod compound;
+pub(crate) mod disc;
+mod fields;
+pub(crate) mod mail;
+pub(crate) mod rar;
 pub(crate) mod seven_zip;
 pub(crate) mod tar;
 pub(crate) mod zip;
@@ -19,20 +26,24 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
+    fn of(path: String, blob: Blob) -> Self {
+        Self {
+            path,
+            size: blob.len(),
+            content: Content::Blob(blob),
+        }
+    }
+
     /// Bytes that were joined to an archive, as a member that is opened in its turn.
     fn joined(archive: &Blob, start: u64, end: u64, extension: &str) -> Option<Self> {
         let blob = archive.slice(start, end.checked_sub(start)?)?;
-        Some(Self {
-            path: format!("bytes-{start}-{end}.{extension}"),
-            size: blob.len(),
-            content: Content::Blob(blob),
-        })
+        Some(Self::of(format!("bytes-{start}-{end}.{extension}"), blob))
     }
 }
 
 /// What the bytes from an offset on start like.
 fn format_at(archive: &Blob, offset: u64) -> Option<Format> {
-    let rest = archive.slice(offset, archive.len().checked_sub(offset)?)?;
+    let rest = archive.rest(offset).ok()?;
     Format::of(&format::head(&mut rest.reader()).ok()?)
 }
 
@@ -58,6 +69,16 @@ pub(crate) fn damaged(name: &str, format: &'static str, cause: impl std::fmt::Di
         format,
         cause: cause.to_string(),
     }
+}
+
+pub(crate) fn unsupported(name: &str, format: &'static str) -> Error {
+    let name = name.to_owned();
+    Error::Unsupported { name, format }
+}
+
+fn split(name: &str, format: &'static str) -> Error {
+    let name = name.to_owned();
+    Error::Split { name, format }
 }
 
 fn locked(name: &str) -> Error {

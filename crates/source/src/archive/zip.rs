@@ -8,6 +8,7 @@ use zip::read::{Config, OwnedZipFileEntry, ZipFileEntry};
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
 
+use super::fields::Fields;
 use super::{Listed, Passwords, damaged, locked};
 use crate::Error;
 use crate::blob::Blob;
@@ -18,6 +19,9 @@ use crate::name::name_of_bytes;
 
 /// The length of a zip without entries.
 const EMPTY_ZIP: u64 = 22;
+/// How far from its end a self-extractor's zip may end, since a signature follows it.
+const MAX_TRAILER: u64 = 1 << 20;
+const MAX_STUB: u64 = 256 << 20;
 /// Members that mark Office and OpenDocument files, EPUB, APK, JAR, MSIX and browser add-ons.
 const PACKAGE_MARKS: [&str; 7] = [
     "[Content_Types].xml",
@@ -49,7 +53,13 @@ pub(crate) fn list(
     if has_extension(name, &PACKAGE_EXTENSIONS) {
         return Ok(None);
     }
-    let last = last_zip(blob, passwords).map_err(|cause| damaged(name, "zip", cause))?;
+    let last = last_zip(blob, passwords);
+    if !last.as_ref().is_ok_and(|zip| zip.start == 0)
+        && let Some(zip) = without_stub(blob, passwords)
+    {
+        return Ok(zip.members);
+    }
+    let last = last.map_err(|cause| damaged(name, "zip", cause))?;
     let (mut end, mut zips) = (blob.len(), Vec::new());
     let mut next = Some(last);
     // Zips that were joined into one file are found from the last, which tells where it starts.
@@ -68,6 +78,25 @@ pub(crate) fn list(
     Ok(Some(zips.into_iter().rev().flatten().collect()))
 }
 
+/// A zip that was cut from a self-extractor, and whose offsets still count the stub.
+fn without_stub(blob: &Blob, passwords: &Passwords) -> Option<Zip> {
+    let start = blob.len().saturating_sub(MAX_TRAILER);
+    let tail = blob.bytes(start, blob.len() - start).ok()?;
+    let end = memchr::memmem::rfind(&tail, b"PK\x05\x06")?;
+    let declared_end = tail.number_at(end + 12, 4).ok()? + tail.number_at(end + 16, 4).ok()?;
+    let stub = declared_end
+        .checked_sub(start + end as u64)
+        .filter(|&stub| stub > 0)?;
+    let directory = tail.number_at(end + 16, 4).ok()?.checked_sub(stub)?;
+    if stub > MAX_STUB || blob.bytes(directory, 4).ok()? != b"PK\x01\x02" {
+        return None;
+    }
+    let whole = Blob::joined(vec![Blob::zeros(stub), blob.clone()]);
+    last_zip(&whole, passwords)
+        .ok()
+        .filter(|zip| zip.start == stub)
+}
+
 /// A zip that may have other bytes before it.
 struct Zip {
     start: u64,
@@ -81,7 +110,11 @@ fn last_zip(blob: &Blob, passwords: &Passwords) -> Result<Zip, ZipError> {
     let (mut start, mut listed) = (blob.len().saturating_sub(EMPTY_ZIP), Vec::new());
     let mut is_package = false;
     for entry in directory.files()? {
-        let entry = entry?;
+        let entry = match entry {
+            // Android reads apps whose headers are spoiled on purpose.
+            Err(_) if is_package => break,
+            entry => entry?,
+        };
         let path = match entry.name()? {
             name if name.contains(char::REPLACEMENT_CHARACTER) => name_of_bytes(entry.name_raw()),
             name => name_of_bytes(name.as_bytes()),

@@ -5,15 +5,14 @@ use rand_pcg::Pcg64;
 use crate::pack::*;
 
 #[test]
-fn a_cut_archive_is_an_error_if_named_as_one_and_else_a_plain_file() {
+fn a_cut_archive_is_an_error_whatever_it_is_called() {
     let mut cut = zip(FILES);
     cut.truncate(60);
-    let error = unpacked("a.zip", cut.clone()).unwrap_err();
+    let error = unpacked("a", cut).unwrap_err();
     assert!(
         matches!(error, Error::Damaged { format: "zip", .. }),
         "{error}"
     );
-    assert_eq!(unpacked("a", cut.clone()).unwrap(), owned(&[("a", &cut)]));
 }
 
 #[test]
