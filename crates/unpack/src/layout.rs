@@ -59,10 +59,16 @@ impl<'a> Pe<'a> {
             .min(self.file.len() as u64) as usize
     }
 
-    pub(crate) fn has_section(&self, name: &[u8]) -> bool {
-        self.sections
+    pub(crate) fn overlay(&self) -> &'a [u8] {
+        &self.file[self.overlay_start()..]
+    }
+
+    pub(crate) fn section(&self, name: &[u8]) -> Option<&'a [u8]> {
+        let section = self
+            .sections
             .iter()
-            .any(|section| section.raw_name() == name)
+            .find(|section| section.raw_name() == name)?;
+        Some(section.pe_data(self.file).unwrap_or_default())
     }
 
     /// The content of a resource, in its first language.

@@ -3,6 +3,7 @@
 //! [`unwrap`] tries each format in turn. A format is one module, and one line in the list below.
 
 mod allowance;
+mod autoit;
 mod error;
 mod fields;
 mod huffman;
@@ -10,6 +11,7 @@ mod layout;
 mod lz;
 mod nsis;
 mod pyinstaller;
+mod unopened;
 mod upx;
 
 pub use allowance::Allowance;
@@ -41,6 +43,11 @@ const WRAPPERS: &[(&str, Open)] = &[
     ("upx", upx::open),
     ("nsis", nsis::open),
     ("pyinstaller", pyinstaller::open),
+    ("autoit", autoit::open),
+    ("inno-setup", unopened::inno_setup),
+    ("py2exe", unopened::py2exe),
+    ("nuitka", unopened::nuitka),
+    ("dotnet-bundle", unopened::dotnet_bundle),
 ];
 
 /// Opens one layer of an executable, if it is a wrapper.

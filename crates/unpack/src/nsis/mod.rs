@@ -31,7 +31,7 @@ pub(crate) fn open(file: &[u8], allowance: &mut Allowance) -> Option<Result<Vec<
     let pe = Pe::parse(file)?;
     let first = pe.overlay_start().next_multiple_of(ALIGNMENT);
     // The stubs of the Unicode fork of NSIS 2 overstate the size of their last section.
-    let overstated = if pe.has_section(b".ndata") {
+    let overstated = if pe.section(b".ndata").is_some() {
         MAX_GAP
     } else {
         0
