@@ -40,11 +40,16 @@ pub(super) fn without_unused(script: &[u8], allowance: &mut Allowance) -> Result
         kept.push(span);
     }
     kept.sort_unstable_by_key(|span| span.start);
-    Ok(kept.into_iter().flat_map(|span| &script[span]).copied().collect())
+    Ok(kept
+        .into_iter()
+        .flat_map(|span| &script[span])
+        .copied()
+        .collect())
 }
 
 fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').filter(|w| !w.is_empty())
+    line.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')
+        .filter(|w| !w.is_empty())
 }
 
 #[cfg(test)]
@@ -53,8 +58,12 @@ mod tests {
 
     #[test]
     fn only_unused_library_definitions_go() {
-        let used = "Global Const $A = 1\nFunc _F()\nReturn $a\nEndFunc\nFunc Own()\nEndFunc\n_f()\n";
+        let used =
+            "Global Const $A = 1\nFunc _F()\nReturn $a\nEndFunc\nFunc Own()\nEndFunc\n_f()\n";
         let script = format!("Global Const $B = 2\nFunc _G()\nReturn $B\nEndFunc\n{used}");
-        assert_eq!(without_unused(script.as_bytes(), &mut Allowance::default()), Ok(used.into()));
+        assert_eq!(
+            without_unused(script.as_bytes(), &mut Allowance::default()),
+            Ok(used.into())
+        );
     }
 }

@@ -94,12 +94,18 @@ fn members(mut fields: Fields, allowance: &mut Allowance) -> Result<Vec<Member>,
             }
             ">AUTOIT SCRIPT<" => bytes,
             _ => {
-                members.push(Member { name: name.replace('\\', "/"), bytes });
+                members.push(Member {
+                    name: name.replace('\\', "/"),
+                    bytes,
+                });
                 continue;
             }
         };
         let bytes = includes::without_unused(&script, allowance)?;
-        members.push(Member { name: "script.au3".into(), bytes });
+        members.push(Member {
+            name: "script.au3".into(),
+            bytes,
+        });
     }
     Err(Error::OverLimit)
 }

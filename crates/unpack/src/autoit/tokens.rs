@@ -29,9 +29,9 @@ pub(super) fn text(tokens: &[u8], allowance: &mut Allowance) -> Result<Vec<u8>, 
             match fields.byte()? {
                 0x7f => break,
                 0x00 => match keywords.get(fields.le32()?.wrapping_sub(1)) {
-Some(keyword) => write!(text, "{keyword} "),
-None => write!(text, "keyword "),
-},
+                    Some(keyword) => write!(text, "{keyword} "),
+                    None => write!(text, "keyword "),
+                },
                 0x01 => write!(text, "function{} ", fields.le32()?),
                 0x05 => write!(text, "{} ", fields.le32()?),
                 0x10 => write!(text, "{} ", u64::from_le_bytes(fields.array()?)),
