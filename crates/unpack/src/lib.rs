@@ -4,6 +4,7 @@
 
 mod allowance;
 mod autoit;
+mod document;
 mod error;
 mod fields;
 mod huffman;
@@ -15,6 +16,7 @@ mod unopened;
 mod upx;
 
 pub use allowance::Allowance;
+pub use document::open_document;
 pub use error::Error;
 
 /// Something that a wrapper holds.
