@@ -78,20 +78,21 @@ pub(crate) fn list(
     Ok(Some(zips.into_iter().rev().flatten().collect()))
 }
 
-/// A zip that was cut from a self-extractor, and whose offsets still count the stub.
+/// A zip that was cut from a self-extractor: its offsets may count the stub, and more may follow
+/// it than a comment has room for.
 fn without_stub(blob: &Blob, passwords: &Passwords) -> Option<Zip> {
     let start = blob.len().saturating_sub(MAX_TRAILER);
     let tail = blob.bytes(start, blob.len() - start).ok()?;
-    let end = memchr::memmem::rfind(&tail, b"PK\x05\x06")?;
-    let declared_end = tail.number_at(end + 12, 4).ok()? + tail.number_at(end + 16, 4).ok()?;
-    let stub = declared_end
-        .checked_sub(start + end as u64)
-        .filter(|&stub| stub > 0)?;
-    let directory = tail.number_at(end + 16, 4).ok()?.checked_sub(stub)?;
-    if stub > MAX_STUB || blob.bytes(directory, 4).ok()? != b"PK\x01\x02" {
+    let at = memchr::memmem::rfind(&tail, b"PK\x05\x06")?;
+    let field = |offset, width| tail.number_at(at + offset, width).ok();
+    let (size, directory, comment) = (field(12, 4)?, field(16, 4)?, field(20, 2)?);
+    let directory_end = start + at as u64;
+    let stub = (directory + size).checked_sub(directory_end)?;
+    if stub > MAX_STUB || blob.bytes(directory.checked_sub(stub)?, 4).ok()? != b"PK\x01\x02" {
         return None;
     }
-    let whole = Blob::joined(vec![Blob::zeros(stub), blob.clone()]);
+    let zip = blob.slice(0, directory_end + EMPTY_ZIP + comment)?;
+    let whole = Blob::joined(vec![Blob::zeros(stub), zip]);
     last_zip(&whole, passwords)
         .ok()
         .filter(|zip| zip.start == stub)

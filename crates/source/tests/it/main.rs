@@ -1,5 +1,7 @@
 mod archives;
+mod containers;
 mod damage;
 mod limits;
+mod mail;
 mod pack;
 mod streams;
