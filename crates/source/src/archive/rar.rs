@@ -10,10 +10,12 @@ use rars::{
     ExtractionErrorAction,
 };
 
+use super::fields::Fields;
 use super::{Listed, Passwords, damaged, locked, split, unsupported};
 use crate::Error;
 use crate::blob::Blob;
 use crate::entry::Content;
+use crate::format::first_bytes;
 use crate::limits::MAX_MEMBERS;
 use crate::name::name_of_bytes;
 use crate::spool::SpoolWriter;
@@ -35,7 +37,17 @@ struct Opened {
 }
 
 pub(crate) fn list(name: &str, blob: &Blob, passwords: &Passwords) -> Result<Vec<Listed>, Error> {
-    let archive = read_headers(name, blob, passwords)?;
+    let archive = match read_headers(name, blob, passwords) {
+        Err(error @ Error::Damaged { .. })
+            if blob.bytes(6, 1).is_ok_and(|version| version == [0]) =>
+        {
+            let trimmed = without_trailer(blob)
+                .ok()
+                .filter(|trimmed| trimmed.len() < blob.len());
+            read_headers(name, &trimmed.ok_or(error)?, passwords)?
+        }
+        archive => archive?,
+    };
     let files: Vec<_> = files(&archive).collect();
     if files
         .iter()
@@ -96,6 +108,38 @@ fn read_headers(name: &str, blob: &Blob, passwords: &Passwords) -> Result<Archiv
             .ok_or_else(|| locked(name)),
         archive => archive.map_err(|cause| damaged(name, "RAR", cause)),
     }
+}
+
+/// An archive before RAR 5 needs no block to end it, so it ends where no known block follows.
+fn without_trailer(blob: &Blob) -> io::Result<Blob> {
+    const MAIN: u8 = 0x73;
+    const FILE: u8 = 0x74;
+    const SERVICE: u8 = 0x7a;
+    let mut end = 7;
+    for _ in 0..MAX_MEMBERS {
+        let block = first_bytes(&mut blob.rest(end)?.reader(), 36)?;
+        let flags = block.number_at(3, 2).unwrap_or(0);
+        let high = match block.get(2) {
+            // The other headers are encrypted.
+            Some(&MAIN) if flags & 0x80 != 0 => break,
+            Some(&(FILE | SERVICE)) if flags & 0x100 != 0 => block.number_at(32, 4)?,
+            Some(MAIN..=SERVICE) => 0,
+            // A damaged type must not hide the files that follow it.
+            _ if end == 7 || has_end_block(blob)? => break,
+            _ => return blob.range(0, end),
+        };
+        let low = if flags & 0x8000 == 0 {
+            0
+        } else {
+            block.number_at(7, 4)?
+        };
+        end = (end + block.number_at(5, 2)?.max(7)).saturating_add(high << 32 | low);
+    }
+    Ok(blob.clone())
+}
+
+fn has_end_block(blob: &Blob) -> io::Result<bool> {
+    Ok(blob.bytes(blob.len().saturating_sub(7), 7)? == b"\xc4\x3d\x7b\0\x40\x07\0")
 }
 
 /// The library takes a writer for its own, so the spool is shared with it.
@@ -165,9 +209,10 @@ impl Opened {
         let output = Output::default();
         // Where each file starts in the output, and why it failed.
         let files = RefCell::new(Vec::<(u64, Option<rars::Error>)>::new());
-        let fail = |cause: &rars::Error| match files.borrow_mut().as_mut_slice() {
-            [.., (_, failure)] => *failure = Some(cause.clone()),
-            [] => {}
+        let fail = |cause: &rars::Error| {
+            if let Some((_, failure)) = files.borrow_mut().last_mut() {
+                *failure = Some(cause.clone());
+            }
         };
         let outcome = self.archive.extract_with_control_and_errors(
             self.options(self.password()),
