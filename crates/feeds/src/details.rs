@@ -1,5 +1,6 @@
 //! What a record says besides its subject, date and label.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Seconds;
@@ -25,39 +26,38 @@ pub struct Details {
 pub struct Columns {
     /// A JSON list of their names.
     pub names: Arc<str>,
-    /// A JSON list of their values, in the same order.
-    pub values: String,
-}
-
-impl Details {
-    /// These columns, each a name with its value.
-    pub fn of<'a>(columns: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        let (names, values): (Vec<_>, Vec<_>) = columns.into_iter().take(MAX_COLUMNS).unzip();
-        let columns = Columns {
-            names: JsonList::of(names).into(),
-            values: JsonList::of(values),
-        };
-        Self {
-            columns: Some(columns),
-            ..Self::default()
-        }
-    }
+    /// Where [`Batch::column_values`](crate::Batch::column_values) has a JSON list of their values.
+    pub values: Range<usize>,
 }
 
 /// A JSON list of texts, written as its values come.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct JsonList {
     /// Without the closing bracket.
-    text: Vec<u8>,
+    text: String,
     pub len: usize,
 }
 
 impl JsonList {
     pub fn of<'a>(values: impl IntoIterator<Item = &'a str>) -> String {
-        let mut list = Self::default();
-        list.text.reserve(256);
+        let mut text = String::new();
+        Self::append(&mut text, values);
+        text
+    }
+
+    /// Writes a whole list at the end of a text, and says where.
+    pub fn append<'a>(
+        text: &mut String,
+        values: impl IntoIterator<Item = &'a str>,
+    ) -> Range<usize> {
+        let start = text.len();
+        let mut list = Self {
+            text: std::mem::take(text),
+            len: 0,
+        };
         values.into_iter().for_each(|value| list.push(value));
-        list.finish()
+        *text = list.finish();
+        start..text.len()
     }
 
     /// A value over [`MAX_VALUE_BYTES`] is left empty.
@@ -68,19 +68,21 @@ impl JsonList {
         } else {
             value
         };
-        self.text.push(if self.len == 0 { b'[' } else { b',' });
+        self.text
+            .push_str(if self.len == 0 { "[\"" } else { ",\"" });
         self.len += 1;
-        // Without a short cut at the first find, the compiler tests many bytes at once.
-        let needs_escapes = value.bytes().fold(false, |found, byte| {
-            found | (byte < b' ') | (byte == b'"') | (byte == b'\\')
-        });
-        if needs_escapes {
-            serde_json::to_writer(&mut self.text, value).expect("any text can be JSON");
-        } else {
-            self.text.push(b'"');
-            self.text.extend_from_slice(value.as_bytes());
-            self.text.push(b'"');
+        let mut rest = value;
+        while let Some(at) = first_to_escape(rest.as_bytes()) {
+            self.text.push_str(&rest[..at]);
+            match rest.as_bytes()[at] {
+                b'"' => self.text.push_str("\\\""),
+                b'\\' => self.text.push_str("\\\\"),
+                control => self.text.push_str(&format!("\\u{control:04x}")),
+            }
+            rest = &rest[at + 1..];
         }
+        self.text.push_str(rest);
+        self.text.push('"');
     }
 
     /// Adds empty values until it has so many.
@@ -91,9 +93,43 @@ impl JsonList {
         }
     }
 
-    pub fn finish(mut self) -> String {
+    /// The list so far. An empty one takes its place, with room for as much.
+    pub fn take(&mut self) -> String {
+        let text = String::with_capacity(self.text.len() * 9 / 8);
+        std::mem::replace(self, Self { text, len: 0 }).finish()
+    }
+
+    fn finish(mut self) -> String {
         let end = if self.len == 0 { "[]" } else { "]" };
-        self.text.extend_from_slice(end.as_bytes());
-        String::from_utf8(self.text).expect("JSON is UTF-8")
+        self.text.push_str(end);
+        self.text
+    }
+}
+
+#[inline]
+fn first_to_escape(bytes: &[u8]) -> Option<usize> {
+    let is_special = |byte: &u8| (*byte < b' ') | (*byte == b'"') | (*byte == b'\\');
+    // Without a short cut within a chunk, the compiler tests its bytes at once.
+    let is_plain = |chunk: &&[u8; 16]| {
+        !chunk
+            .iter()
+            .fold(false, |found, byte| found | is_special(byte))
+    };
+    let plain = 16 * bytes.as_chunks().0.iter().take_while(is_plain).count();
+    Some(plain + bytes[plain..].iter().position(is_special)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_comes_back_from_its_list() {
+        let specials = ["", "\"", "\\\\", "\n", "\0", "\u{1f}", "é\u{7f}"];
+        let texts =
+            (0..40).flat_map(|at| specials.map(|text| ["a".repeat(at), "ü".repeat(9)].join(text)));
+        let texts: Vec<String> = texts.chain([String::new()]).collect();
+        let list = JsonList::of(texts.iter().map(String::as_str));
+        assert_eq!(serde_json::from_str::<Vec<String>>(&list).unwrap(), texts);
     }
 }

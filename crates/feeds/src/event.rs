@@ -121,14 +121,15 @@ impl EventsBuilder {
 
     /// The events since the last call.
     pub fn take(&mut self) -> Events {
-        let rows = std::mem::take(&mut self.rows);
+        let room = self.rows.len();
+        let rows = std::mem::replace(&mut self.rows, Vec::with_capacity(room));
         let used = self.columns.iter_mut().filter(|(.., cells)| cells.len > 0);
         let columns = used.map(|(name, role, cells)| {
             cells.pad_to(rows.len());
             EventColumn {
                 name: name.clone(),
                 role: *role,
-                cells: std::mem::take(cells).finish(),
+                cells: cells.take(),
             }
         });
         Events {

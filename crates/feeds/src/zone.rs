@@ -30,6 +30,17 @@ impl Zone {
         time.map_or(local, Timestamp::as_second)
     }
 
+    /// The instant at which a clock in this zone shows a time, if the zone then goes by this
+    /// abbreviation.
+    pub(crate) fn to_utc_as(&self, local: Seconds, abbreviation: &str) -> Option<Seconds> {
+        let shown = Offset::UTC.to_datetime(Timestamp::from_second(local).ok()?);
+        let times = self.rules.to_ambiguous_timestamp(shown);
+        let mut times = [times.earlier(), times.later()].into_iter().flatten();
+        let is_so_called =
+            |time: &Timestamp| self.rules.to_offset_info(*time).abbreviation() == abbreviation;
+        times.find(is_so_called).map(Timestamp::as_second)
+    }
+
     /// Parts a column's name from the zone at its end: `Time [UTC]`, `time_cet`, `Date (UTC+2)`.
     pub(crate) fn split_off(name: &str) -> Option<(&str, Self)> {
         let name = name.trim_end_matches([')', ']']);

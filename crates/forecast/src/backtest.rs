@@ -275,7 +275,7 @@ pub fn backtest(
     let first = &candidates[0];
     let scored = largest_first(&truth)
         .into_iter()
-        .filter(|&place| first.by_series[place].cases > 0);
+        .filter(|&place| first.by_series[place].cases > 0 && !panel.hides(&panel.series[place]));
     let record = |place: usize| SeriesScore {
         series: panel.series[place].name.clone(),
         score: first.by_series[place].score(&naive.by_series[place]),
@@ -299,7 +299,7 @@ pub fn backtest(
     })
 }
 
-/// Evenly spaced origins, the last a horizon before the end, none in the first third.
+/// Evenly spaced origins, the last a horizon before the end, none in the first third or hidden.
 fn origins(panel: &Panel, horizon: usize, plan: &BacktestPlan) -> Result<Vec<usize>, Error> {
     // Three days apart, origins fall on every weekday in turn.
     let usual = if panel.calendar.frequency == Frequency::Day {
@@ -320,7 +320,14 @@ fn origins(panel: &Panel, horizon: usize, plan: &BacktestPlan) -> Result<Vec<usi
         });
     }
     let last = periods - horizon;
-    let first = (periods / 3).clamp(MIN_HISTORY, last);
+    if panel.hidden() > last {
+        return Err(Error::TooShort {
+            job: "a backtest of the shown periods alone",
+            needed: panel.calendar.frequency.count(horizon),
+            found: periods - panel.hidden(),
+        });
+    }
+    let first = (periods / 3).clamp(MIN_HISTORY, last).max(panel.hidden());
     let mut origins: Vec<usize> = (first..=last)
         .rev()
         .step_by(step)

@@ -73,7 +73,7 @@ pub fn diagnose(panel: &Panel, progress: &Progress) -> Result<Vec<Diagnosis>, Er
 }
 
 fn diagnose_series(panel: &Panel, known: &Known, series: &Series) -> Option<Diagnosis> {
-    let (summary, counts) = Summary::new(known, series)?;
+    let (summary, counts) = Summary::new(known, series).filter(|_| !panel.hides(series))?;
     let frequency = summary.frequency;
     let mut log_series = LogSeries::new(known, series, 0);
     let (gain, predictable) = compare_with_level(&log_series, frequency).unzip();

@@ -144,6 +144,7 @@ pub fn forecast(
     for place in largest_first(&known) {
         let seen = &panel.series[place];
         match predictions[place].take() {
+            _ if panel.hides(seen) => {}
             Some(prediction) => series.push(describe(
                 &known, &completed, place, seen, prediction, settings,
             )),
@@ -152,6 +153,14 @@ pub fn forecast(
     }
     let period = |period: usize| panel.calendar.period(period);
     let ahead = known.origin..known.origin + settings.horizon;
+    // The last complete period stays, since the forecast is shown beside it.
+    let hidden = panel.hidden().min(known.origin.saturating_sub(1));
+    for series in &mut series {
+        series.history.drain(..hidden);
+    }
+    let (mut breaks, mut outages) = (panel.breaks.clone(), known.outages.clone());
+    breaks.retain(|event| event.period >= period(hidden));
+    outages.retain(|outage| outage.last >= period(hidden));
     let mut forecast = Forecast {
         counted: panel.counted.clone(),
         frequency: panel.calendar.frequency,
@@ -171,9 +180,9 @@ pub fn forecast(
             .filter(|&period| known.closures.share(period) > 0.0)
             .map(period)
             .collect(),
-        breaks: panel.breaks.clone(),
-        periods: (0..known.origin).map(period).collect(),
-        outages: known.outages,
+        breaks,
+        periods: (hidden..known.origin).map(period).collect(),
+        outages,
     };
     if !panel.mixes_kinds() {
         forecast.drivers = drivers(&forecast.series, forecast.headline());

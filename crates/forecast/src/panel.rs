@@ -133,6 +133,9 @@ pub struct Panel {
     pub as_of: Option<Period>,
     /// The day on which they are read, which tells whether they are stale.
     pub today: Option<Period>,
+    /// The first day that results show. Models learn from the earlier ones all the same.
+    #[serde(default)]
+    pub shown_from: Option<Period>,
     /// What the series count, such as `events`, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counted: Option<String>,
@@ -154,6 +157,7 @@ impl Panel {
             holidays: Vec::new(),
             as_of: None,
             today: None,
+            shown_from: None,
             counted: None,
         }
     }
@@ -272,32 +276,20 @@ impl Panel {
         Some(panel)
     }
 
-    /// The panel without the periods that begin before a day, nor the series that then have no count.
-    pub fn since(&self, day: Period) -> Self {
-        let is_past = |period: &usize| self.calendar.period(*period) < day;
-        let past = (0..self.periods).take_while(is_past).count();
-        let mut panel = self.clone();
-        panel.calendar = Calendar::new(self.calendar.frequency, self.calendar.period(past));
-        panel.periods -= past;
-        let first = panel.calendar.first;
-        let mut past_days = 0;
-        if let Some(days) = &mut panel.days {
-            past_days = days.calendar().index(first).unwrap_or(0).min(days.count);
-            (days.first, days.count) = (days.first.max(first), days.count - past_days);
-        }
-        panel.series.retain_mut(|series| {
-            series.counts.drain(..past);
-            series.days.drain(..past_days);
-            series.is_total() || series.counts.iter().any(|count| *count > Some(0.0))
-        });
-        panel.provisional.retain(|period| *period >= first);
-        panel.breaks.retain(|event| event.period > first);
-        panel.reports.retain(|report| report.day >= first);
-        panel.outages.retain_mut(|outage| {
-            outage.first = outage.first.max(first);
-            outage.last >= first
-        });
-        panel
+    /// The number of complete periods that begin before `shown_from`.
+    pub(crate) fn hidden(&self) -> usize {
+        let is_past = |period: &usize| Some(self.calendar.period(*period)) < self.shown_from;
+        (0..self.complete()).take_while(is_past).count()
+    }
+
+    /// Whether a series has all of its counts in the hidden periods.
+    pub fn hides(&self, series: &Series) -> bool {
+        let Some(day) = self.shown_from else {
+            return false;
+        };
+        let first = self.calendar.offset(day).max(0) as usize;
+        let mut shown = series.counts.iter().skip(first);
+        !series.is_total() && !shown.any(|count| *count > Some(0.0))
     }
 
     /// The number of complete periods.

@@ -7,7 +7,7 @@ use crate::stats::{mean, quantile, sorted};
 use crate::variance_ratio::variance_ratios;
 use crate::{Frequency, Period, Series, VarianceRatio};
 
-/// The statistics of a series' complete periods, from its first value to its last.
+/// The statistics of a series' complete periods that are shown, from its first value to its last.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// Its name.
@@ -41,7 +41,10 @@ pub struct Summary {
 impl Summary {
     /// The summary of a series, with its counts from `first` to `last`, if it has any.
     pub(crate) fn new(known: &Known, series: &Series) -> Option<(Self, Vec<Option<f64>>)> {
-        let all = known.counts(series);
+        let mut all = known.counts(series);
+        all.iter_mut()
+            .take(known.panel.hidden())
+            .for_each(|count| *count = None);
         let (first, last) = (
             all.iter().position(Option::is_some)?,
             all.iter().rposition(Option::is_some)?,

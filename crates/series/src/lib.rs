@@ -12,7 +12,7 @@ mod wording;
 
 pub use error::{Error, Result};
 pub use read::{
-    ReadOptions, column_names, icalendar_days, is_plainly_counts, listed_days, read_counts,
+    Choice, ReadOptions, column_names, icalendar_days, is_plainly_counts, listed_days, read_counts,
     read_factors,
 };
 pub use sightings::{Grid, GridSeries, Selection, day_of, series_name, start_of};

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use malcast_feeds::{EventColumn, Kind, Seconds};
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -143,19 +143,31 @@ fn write_column(
 
 impl Block {
     pub fn events(&self, connection: &Connection) -> Result<Vec<StoredEvent>, Fault> {
+        self.read_events(connection, true)
+    }
+
+    /// Subjects take the longest to read, and are 0 unless they are wanted.
+    pub fn read_events(
+        &self,
+        connection: &Connection,
+        wants_subjects: bool,
+    ) -> Result<Vec<StoredEvent>, Fault> {
         let mut select = connection.prepare_cached(
             "SELECT cells FROM event_column WHERE block = ? AND role = ? AND name = ?",
         )?;
         let mut fields: [Vec<i64>; FIELDS.len()] = Default::default();
         for (numbers, (name, usual)) in fields.iter_mut().zip(FIELDS) {
-            let cells: Option<String> = select
-                .query_row((self.id, DERIVED, name), |row| row.get(0))
-                .optional()?;
-            *numbers = cells.map_or(Ok(vec![usual; self.size]), |cells| self.parse(&cells))?;
+            let mut found = select.query((self.id, DERIVED, name))?;
+            let is_wanted = wants_subjects || name != "subject";
+            *numbers = match if is_wanted { found.next()? } else { None } {
+                Some(row) => self.parse(row.get_ref(0)?.as_str()?)?,
+                None => vec![usual; self.size],
+            };
         }
         let [seen, label, count, subject, kind, local, reported] = &fields;
-        let event = |at: usize| {
-            Ok(StoredEvent {
+        let mut events = Vec::with_capacity(self.size);
+        for at in 0..self.size {
+            events.push(StoredEvent {
                 seen: seen[at],
                 label: label[at],
                 count: count[at].try_into().map_err(Fault::damaged)?,
@@ -163,9 +175,9 @@ impl Block {
                 kind: numbered(&Kind::ALL, kind[at])?,
                 is_local: local[at] != 0,
                 reported: reported[at],
-            })
-        };
-        (0..self.size).map(event).collect()
+            });
+        }
+        Ok(events)
     }
 
     /// The table's own columns, in their order.

@@ -1,8 +1,8 @@
 //! A row of the `sighting` table, and the keys by which it is found.
 
 use malcast_feeds::{Hashes, Kind, Label, Seconds, Subject, Tlsh};
-use rusqlite::types::{FromSql, FromSqlError};
-use rusqlite::{Connection, Statement};
+use rusqlite::Connection;
+use rusqlite::types::{FromSql, FromSqlError, ValueRef};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::Fault;
@@ -10,8 +10,8 @@ use crate::error::Fault;
 /// Every column but `kin`, in the order that [`Row`] reads and binds them.
 pub(crate) const COLUMNS: &str = "id, source, kind, seen, label, stated, sha256, sha1, md5, value, tlsh, local, reported, column_names, column_values";
 pub(crate) const WIDTH: usize = 15;
-/// Rows in one `INSERT`.
-const ROWS_AT_ONCE: usize = 64;
+/// Rows in one `INSERT`. The copies of more would not fit in SQLite's lookaside memory.
+const ROWS_AT_ONCE: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Row {
@@ -65,32 +65,33 @@ impl Row {
         })
     }
 
-    /// Binds the [`WIDTH`] parameters that follow the first `before`.
-    fn bind(&self, statement: &mut Statement<'_>, before: usize) -> rusqlite::Result<()> {
+    /// Its values for [`COLUMNS`].
+    #[inline(always)]
+    fn values(&self) -> [ValueRef<'_>; WIDTH] {
+        use ValueRef::{Blob, Integer, Null, Text};
         let ([sha256, sha1, md5], value) = match &self.subject {
             Subject::Hashed(hashes) => (hashes.slots(), None),
-            Subject::Named(_, value) => ([None; 3], Some(value.as_str())),
+            Subject::Named(_, value) => ([None; 3], Some(value.as_bytes())),
         };
-        statement.raw_bind_parameter(before + 1, self.id)?;
-        statement.raw_bind_parameter(before + 2, self.source)?;
-        statement.raw_bind_parameter(before + 3, self.subject.kind() as i64)?;
-        statement.raw_bind_parameter(before + 4, self.seen)?;
-        statement.raw_bind_parameter(before + 5, self.label)?;
-        statement.raw_bind_parameter(before + 6, self.stated)?;
-        statement.raw_bind_parameter(before + 7, sha256)?;
-        statement.raw_bind_parameter(before + 8, sha1)?;
-        statement.raw_bind_parameter(before + 9, md5)?;
-        statement.raw_bind_parameter(before + 10, value)?;
-        statement.raw_bind_parameter(before + 11, self.tlsh.as_ref().map(|tlsh| &tlsh.0[..]))?;
-        statement.raw_bind_parameter(before + 12, self.is_local)?;
-        statement.raw_bind_parameter(before + 13, self.reported)?;
-        let (names, values) = self
-            .columns
-            .as_ref()
-            .map(|(id, values)| (id, values))
-            .unzip();
-        statement.raw_bind_parameter(before + 14, names)?;
-        statement.raw_bind_parameter(before + 15, values)
+        let columns = self.columns.as_ref();
+        [
+            Integer(self.id),
+            Integer(self.source),
+            Integer(self.subject.kind() as i64),
+            self.seen.map_or(Null, Integer),
+            Integer(self.label),
+            Integer(self.stated),
+            sha256.map_or(Null, Blob),
+            sha1.map_or(Null, Blob),
+            md5.map_or(Null, Blob),
+            value.map_or(Null, Text),
+            self.tlsh.as_ref().map_or(Null, |tlsh| Blob(&tlsh.0)),
+            self.is_local
+                .map_or(Null, |is_local| Integer(is_local.into())),
+            self.reported.map_or(Null, Integer),
+            columns.map_or(Null, |(names, _)| Integer(*names)),
+            columns.map_or(Null, |(_, values)| Text(values.as_bytes())),
+        ]
     }
 
     /// Rows with equal statements are kept as one.
@@ -151,22 +152,38 @@ impl Row {
     }
 }
 
+/// Appends rows whose ids follow the last one's. SQLite gives them those ids itself, which spares
+/// it a search for each. Columns that no row has are left out.
 pub(crate) fn insert(connection: &Connection, rows: &[Row]) -> Result<(), Fault> {
+    let mut is_filled = [false; WIDTH];
+    for row in rows {
+        for (is_filled, value) in is_filled.iter_mut().zip(row.values()) {
+            *is_filled |= !matches!(value, ValueRef::Null);
+        }
+    }
+    let columns = COLUMNS.split(", ").enumerate().skip(1);
+    let (columns, names): (Vec<_>, Vec<_>) = columns.filter(|(at, _)| is_filled[*at]).unzip();
     let (many, rest) = rows.split_at(rows.len() - rows.len() % ROWS_AT_ONCE);
     for (rows, at_once) in [(many, ROWS_AT_ONCE), (rest, 1)] {
-        if rows.is_empty() {
-            continue;
-        }
-        let values = vec![format!("({})", ["?"; WIDTH].join(",")); at_once].join(",");
+        let Some(last) = rows.last() else { continue };
+        let values = format!("({})", vec!["?"; columns.len()].join(","));
         // Without `OR FAIL`, SQLite keeps a journal for each statement.
         let mut insert = connection.prepare_cached(&format!(
-            "INSERT OR FAIL INTO sighting ({COLUMNS}) VALUES {values}"
+            "INSERT OR FAIL INTO sighting ({}) VALUES {}",
+            names.join(","),
+            vec![values; at_once].join(",")
         ))?;
         for chunk in rows.chunks(at_once) {
             for (index, row) in chunk.iter().enumerate() {
-                row.bind(&mut insert, index * WIDTH)?;
+                let values = row.values();
+                for (parameter, &column) in (index * columns.len() + 1..).zip(&columns) {
+                    insert.raw_bind_parameter(parameter, values[column])?;
+                }
             }
             insert.raw_execute()?;
+        }
+        if connection.last_insert_rowid() != last.id {
+            return Err(Fault::damaged("new sightings do not follow the last one"));
         }
     }
     Ok(())

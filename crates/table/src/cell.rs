@@ -11,8 +11,9 @@ const MISSING: [&str; 10] = [
 ];
 
 /// Whether a cell says that it has no value.
+#[inline]
 pub fn is_missing(cell: &str) -> bool {
-    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+    cell.len() <= 4 && MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Whether a cell heads a row that sums the others.
@@ -36,6 +37,13 @@ pub fn guard_formula(text: &str) -> Cow<'_, str> {
     } else {
         Cow::Borrowed(text)
     }
+}
+
+/// Whether [`push_clean`] would leave a cell of ASCII as it is, as far as its ends show.
+#[inline]
+pub(crate) fn has_clean_ends(cell: &str) -> bool {
+    let (first, last) = (cell.as_bytes().first(), cell.as_bytes().last());
+    first.is_none_or(|byte| *byte > b'\'') && last.is_none_or(|byte| *byte > b' ')
 }
 
 /// Appends the cell without its padding and formula guard, and with accents composed.

@@ -102,13 +102,15 @@ fn split(
     quoted: &mut String,
     row: &mut Row,
 ) -> bool {
+    let is_ascii = line.is_ascii();
     loop {
-        if !in_quotes && let Some(rest) = line.trim_start_matches(' ').strip_prefix('"') {
-            (line, in_quotes) = (rest, true);
+        let indent = line.bytes().take_while(|byte| *byte == b' ').count();
+        if !in_quotes && line.as_bytes().get(indent) == Some(&b'"') {
+            (line, in_quotes) = (&line[indent + 1..], true);
         }
         let mut inside = "";
         while in_quotes {
-            let Some(quote) = memchr::memchr(b'"', line.as_bytes()) else {
+            let Some(quote) = find(b'"', line) else {
                 quoted.push_str(line);
                 quoted.push('\n');
                 return true;
@@ -120,9 +122,10 @@ fn split(
                 (inside, line, in_quotes) = (&line[..quote], &line[quote + 1..], false);
             }
         }
-        let end = line.bytes().position(|byte| byte == delimiter);
+        let end = find(delimiter, line);
         let outside = &line[..end.unwrap_or(line.len())];
         match (quoted.as_str(), inside, outside) {
+            ("", cell, "") | ("", "", cell) if is_ascii => row.push_ascii(cell),
             ("", cell, "") | ("", "", cell) => row.push(cell),
             _ => {
                 quoted.extend([inside, outside]);
@@ -133,6 +136,41 @@ fn split(
         match end {
             Some(end) if row.cells().len() <= MAX_COLUMNS => line = &line[end + 1..],
             _ => return false,
+        }
+    }
+}
+
+/// Where a byte first is. Most cells end sooner than a call of `memchr` pays, so this tests eight
+/// bytes at a time in place.
+#[inline]
+fn find(wanted: u8, text: &str) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, rest) = text.as_bytes().as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(wanted));
+        // The lowest bit that is set marks the first byte of zero.
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return Some(8 * index + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    let in_rest = rest.iter().position(|byte| *byte == wanted)?;
+    Some(8 * words.len() + in_rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_is_found_where_a_plain_search_finds_it() {
+        for filler in ["a", "-", "+", "\0", "\u{ac}"] {
+            for before in 0..20 {
+                for rest in ["", ",", ",-,", ",abcdefgh,"] {
+                    let text = filler.repeat(before) + rest;
+                    assert_eq!(find(b',', &text), text.find(','), "{text}");
+                }
+            }
         }
     }
 }

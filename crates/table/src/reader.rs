@@ -14,10 +14,7 @@ const OTHER_FILES: [(&[u8], &str); 3] = [
         b"\xd0\xcf\x11\xe0",
         "this is an old or password-protected Excel file; save it as CSV or .xlsx",
     ),
-    (
-        b"SQLite format 3\0",
-        "this is a database, not a table; name a store of sightings with --db",
-    ),
+    (b"SQLite format 3\0", "this is a database, not a table"),
     (
         b"MALCAST\x1a",
         "this is a model of families, not a table; `malcast classify` and `malcast inspect` take it",
@@ -159,7 +156,8 @@ impl Reader {
     /// Refuses a row with values beyond the last column, since its cells may all be misplaced.
     pub fn check_width(&self, row: &Row) -> Result<(), Error> {
         let columns = self.header.cells().len();
-        if self.delimiter.is_some() && row.cells().skip(columns).any(|cell| !cell.is_empty()) {
+        let mut beyond = columns..row.cells().len();
+        if self.delimiter.is_some() && beyond.any(|column| !row.get(column).is_empty()) {
             let cells = row.cells().len();
             let cause = match columns {
                 1 => format!(

@@ -1,4 +1,4 @@
-use crate::cell::push_clean;
+use crate::cell::{has_clean_ends, push_clean};
 
 /// One row's cells, trimmed. Reusing a row while streaming saves its allocations.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -48,6 +48,21 @@ impl Row {
     pub(crate) fn push(&mut self, cell: &str) {
         push_clean(&mut self.text, cell);
         self.ends.push(self.text.len() as u32);
+    }
+
+    /// The same as [`Row::push`], and quicker, for a cell that is known to be ASCII.
+    #[inline]
+    pub(crate) fn push_ascii(&mut self, cell: &str) {
+        if !has_clean_ends(cell) {
+            return self.push(cell);
+        }
+        self.text.push_str(cell);
+        self.ends.push(self.text.len() as u32);
+    }
+
+    /// The length of all cells together, in bytes.
+    pub fn text_len(&self) -> usize {
+        self.text.len()
     }
 
     pub(crate) fn is_blank(&self) -> bool {

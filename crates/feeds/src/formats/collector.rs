@@ -1,6 +1,7 @@
 //! Gathers what the readers find: sightings and events in batches, and an account of the rest.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use malcast_progress::Progress;
@@ -10,9 +11,10 @@ use super::cells::unquoted;
 use super::extent::{Dates, Extent};
 use super::layout::Layout;
 use super::{Batch, ReadOptions, Reading, Sink};
+use crate::details::JsonList;
 use crate::event::EventsBuilder;
 use crate::origin::{Gathering, Origin};
-use crate::{DAY, Error, Event, Kind, Seconds, Sighting, Span, Subject};
+use crate::{Columns, DAY, Details, Error, Event, Kind, Seconds, Sighting, Span, Subject};
 
 const BATCH: usize = 4096;
 const MAX_ROLES: usize = 64;
@@ -36,6 +38,7 @@ pub(super) struct Collector<'a> {
     progress: &'a Progress,
     sink: &'a mut Sink<'a>,
     batch: Vec<Sighting>,
+    column_values: String,
     events: EventsBuilder,
     /// The records that were taken.
     records: u64,
@@ -65,6 +68,7 @@ impl<'a> Collector<'a> {
             progress,
             sink,
             batch: Vec::new(),
+            column_values: String::new(),
             events: EventsBuilder::default(),
             records: 0,
             past: Dates::default(),
@@ -115,10 +119,25 @@ impl<'a> Collector<'a> {
         *self.reading.skip_reasons.entry(reason).or_default() += 1;
     }
 
+    /// The other columns of the sighting that is pushed next. `names` is a JSON list.
+    pub fn details<'v>(
+        &mut self,
+        names: Arc<str>,
+        values: impl IntoIterator<Item = &'v str>,
+    ) -> Details {
+        let values = JsonList::append(&mut self.column_values, values);
+        Details {
+            columns: Some(Columns { names, values }),
+            ..Details::default()
+        }
+    }
+
     pub fn push(&mut self, line: u64, mut sighting: Sighting) -> Result<(), Error> {
         sighting.seen = sighting.seen.or(self.options.seen);
         if self.accept(line, sighting.seen, sighting.subject.kind()) {
             self.add_sighting(sighting);
+        } else if let Some(columns) = sighting.details.columns {
+            self.column_values.truncate(columns.values.start);
         }
         self.flush_if_full()
     }
@@ -201,11 +220,13 @@ impl<'a> Collector<'a> {
     fn flush(&mut self) -> Result<(), Error> {
         self.progress.advance(self.waiting() as u64)?;
         let room = self.batch.len();
+        let text = String::with_capacity(self.column_values.len() * 9 / 8);
         let batch = Batch {
             source: self.reading.source.clone(),
             is_named_by_file: self.is_table() && self.options.source.is_none(),
             is_log: self.reading.is_log,
             sightings: std::mem::replace(&mut self.batch, Vec::with_capacity(room)),
+            column_values: std::mem::replace(&mut self.column_values, text),
             events: self.events.take(),
         };
         Ok((self.sink)(batch)?)

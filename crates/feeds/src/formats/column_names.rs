@@ -28,6 +28,8 @@ pub(super) const DATES: &[&str] = &[
     "time",
     "created",
     "created_at",
+    "created_date_time",
+    "alert_creation_time",
     "added",
     "discovered",
     "submitted",
@@ -78,6 +80,7 @@ pub(super) const LABELS: &[&str] = &[
     "family",
     "malware_family",
     "threat_family",
+    "threat_family_name",
     "threat.software.name",
     "signature",
     "malware_printable",
@@ -93,7 +96,15 @@ pub(super) const LABELS: &[&str] = &[
     "class",
 ];
 /// These are the label only where a row is about no sample or indicator, or is an event.
-pub(super) const WEAK_LABELS: &[&str] = &["threat", "alert_name", "rule.name", "name"];
+pub(super) const WEAK_LABELS: &[&str] = &["threat", "alert_name", "name"];
+/// The same in Elastic's fields. The first is the scanner's rule, and the second that of the alert.
+pub(super) const RULES: &[&str] = &["rule.name", "kibana.alert.rule.name"];
+pub(super) const SEVERITIES: &[&str] = &[
+    "severity",
+    "threat_level",
+    "alert_severity",
+    "kibana.alert.severity",
+];
 /// In Splunk, `dest` is the affected host and `host` is the sensor.
 pub(super) const HOSTS: &[&str] = &[
     "dest",

@@ -93,11 +93,26 @@ impl<'a> Header<'a> {
         names: &[&str],
         parts: &[&str],
     ) -> Result<Option<usize>, String> {
-        match (self.find(names), self.each_nested(names).next()) {
+        let is_apt = |column: &usize| !self.describes_system(*column);
+        match (self.find(names), self.each_nested(names).find(is_apt)) {
             (Some(column), _) => self.only(flag, self.all(self.names.get(column))),
             (None, Some(column)) => Ok(Some(column)),
-            (None, None) => self.only(flag, &self.holding(parts)),
+            (None, None) => {
+                let holding = self.holding(parts).into_iter().filter(is_apt);
+                self.only(flag, &Vec::from_iter(holding))
+            }
         }
+    }
+
+    /// Whether a family or signature is that of an operating system, a signed program or a scanner's
+    /// definitions, as in `host.os.family`.
+    fn describes_system(&self, column: usize) -> bool {
+        let mut words = self.names.get(column).split(['.', '_', ' ']);
+        let key = self.key(column);
+        words.any(|word| word.eq_ignore_ascii_case("os"))
+            || key.starts_with("osfamily")
+            || key.contains("codesignature")
+            || key.contains("signatureversion")
     }
 
     fn holding(&self, parts: &[&str]) -> Vec<usize> {
@@ -139,7 +154,11 @@ impl<'a> Header<'a> {
         let hinted = self.holding(&["date", "time", "seen"]);
         let has_name = |column: usize, name: &str| {
             let written = self.names.get(column);
-            Zone::split_off(written).map_or(written, |(rest, _)| rest) == name
+            // The Azure portal adds the zone in words: `TimeGenerated [Local Time]`.
+            let bare = written.split_once(" [").map(|(rest, _)| rest);
+            bare.or_else(|| Some(Zone::split_off(written)?.0))
+                .unwrap_or(written)
+                == name
         };
         let mut exact = EVENT_TIMES.iter().flat_map(|name| {
             let columns = hinted.iter().copied();

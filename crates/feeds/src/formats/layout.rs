@@ -86,7 +86,13 @@ impl Layout {
         let label = match header.given("--label-column", options.label_column.as_deref())? {
             None => {
                 let parts = ["family", "label", "signature", "detectionname"];
-                header.choose("--label-column", LABELS, &parts)?
+                // An Elastic alert has many fields that hold one of these words.
+                let parts = if header.find(RULES).is_some() {
+                    &[]
+                } else {
+                    &parts[..]
+                };
+                header.choose("--label-column", LABELS, parts)?
             }
             given => given,
         };
@@ -115,7 +121,7 @@ impl Layout {
                 .filter(|_| is_own || matches!(feed, Some(Feed::Urlhaus { .. }))),
             malware_type: own(&types),
             variant: own(&["variant"]),
-            severity: own(&["severity", "threat_level", "alert_severity"]),
+            severity: own(SEVERITIES),
             tlsh: header.find(&["tlsh"]),
             last_seen: match feed {
                 Some(Feed::ThreatFox { is_export: true }) => header.find(&["last_seen_utc"]),
@@ -137,7 +143,7 @@ impl Layout {
             layout.find_log_columns(&header, options)?;
         }
         if layout.label.is_none() && (layout.is_log() || !layout.has_subject()) {
-            layout.label = header.find(WEAK_LABELS);
+            layout.label = header.find(RULES).or(header.find(WEAK_LABELS));
         }
         layout.check(&header, options)?;
         layout.keep_columns(&header);

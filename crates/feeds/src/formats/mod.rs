@@ -4,6 +4,7 @@ mod abuse_ch;
 mod cells;
 mod collector;
 mod column_names;
+mod embedded_label;
 mod extent;
 mod header;
 mod json;
@@ -16,31 +17,29 @@ mod replies;
 mod rows;
 mod search_results;
 mod stix;
+mod table_file;
 mod times;
 mod tree;
 mod virustotal;
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
-use std::sync::Arc;
 
 use malcast_progress::{Cancelled, Progress};
 use malcast_source::Stream;
-use malcast_table::{DateOrder, Reader, Row, is_missing, is_number};
+use malcast_table::{DateOrder, Reader};
 
 use crate::{Error, Events, Kind, Seconds, Sighting, Span, Zone};
 use collector::Collector;
-use layout::Layout;
-use rows::Rows;
+use table_file::read_table;
 
 pub use collector::plausible_dates;
 pub use nested::unwrapped_path;
 pub use stix::StixObjects;
+pub use table_file::{Content, recognise};
 
 /// Enough of a file to tell JSON from a table.
 const HEAD_BYTES: u64 = 1024;
-/// The rows whose values show what a column holds.
-const FIRST_ROWS: usize = 200;
 
 /// What the user says of a file, where its content does not.
 #[derive(Debug, Clone, Default)]
@@ -78,6 +77,8 @@ pub struct Batch {
     /// Whether the source is a log, in which the same sightings recur.
     pub is_log: bool,
     pub sightings: Vec<Sighting>,
+    /// The values of their other columns. One text passes between threads faster than one for each.
+    pub column_values: String,
     /// Every row, if the source is a user's table.
     pub events: Events,
 }
@@ -168,115 +169,6 @@ pub fn read(
         )?;
     }
     collector.finish()
-}
-
-fn read_table(mut table: Reader, collector: &mut Collector<'_>) -> Result<(), Error> {
-    if misp::is_export(table.header()) {
-        return misp::read_export(table, collector);
-    }
-    if misp::is_hash_index(table.header()) {
-        misp::skip_hash_index(collector);
-        return Ok(());
-    }
-    let (name, options) = (collector.name, collector.options);
-    let mut first_rows = Vec::new();
-    read_first_rows(&mut table, &mut first_rows)?;
-    let layout = Layout::find(table.header(), &first_rows, options)
-        .map_err(|cause| Error::at(name, table.header().line(), cause))?;
-    let is_declared = [
-        &options.label_column,
-        &options.hash_column,
-        &options.count_column,
-    ];
-    if let Some(row) = first_rows.first().filter(|row| is_figures(row, &layout))
-        && is_declared.iter().all(|flag| flag.is_none())
-    {
-        let cause = "the numbers make this a table of counts, which `malcast forecast` reads; if each row is one sighting, give --label-column";
-        return Err(Error::at(name, row.line(), cause));
-    }
-    collector.identify_by(&layout, table.notes(), false);
-    collector.exported_at(abuse_ch::export_time(table.notes()));
-    let (layout, mut rows) = (Arc::new(layout), Rows::new(options));
-    let mut add = |table: &Reader, row: &Row| match table.check_width(row) {
-        Err(malcast_table::Error::Row { line, cause, .. }) => {
-            collector.refuse(line, cause);
-            Ok(())
-        }
-        _ => rows.add(&layout, row, collector),
-    };
-    first_rows.iter().try_for_each(|row| add(&table, row))?;
-    let mut row = Row::default();
-    while table.read_row(&mut row)? {
-        add(&table, &row)?;
-    }
-    // Exports that were joined into one file each bring a banner.
-    collector.exported_at(abuse_ch::export_time(table.notes()));
-    rows.finish(collector)
-}
-
-fn read_first_rows(table: &mut Reader, rows: &mut Vec<Row>) -> Result<(), Error> {
-    let (mut row, mut cells) = (Row::default(), 0);
-    while rows.len() < FIRST_ROWS
-        && cells < FIRST_ROWS * crate::MAX_COLUMNS
-        && table.read_row(&mut row)?
-    {
-        cells += row.cells().len();
-        rows.push(row.clone());
-    }
-    Ok(())
-}
-
-/// What a file holds, as far as its start shows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Content {
-    /// JSON, a feed's export or malcast's verdicts.
-    Feed,
-    /// Some other table of dated sightings.
-    Sightings,
-    /// A log without hashes whose rows have counts, so that it can be read as counts too.
-    Counted,
-    /// Anything else, such as counts or plain labels.
-    Other,
-}
-
-/// Tells what a file holds from its first bytes; a workbook must be given whole.
-pub fn recognise(head: &[u8], options: &ReadOptions) -> Content {
-    if json::starts(head) {
-        return Content::Feed;
-    }
-    let table = Reader::new(
-        "",
-        Box::new(Cursor::new(head.to_vec())),
-        &layout::expected(options),
-    );
-    let Ok(mut table) = table else {
-        return Content::Other;
-    };
-    if misp::is_export(table.header()) {
-        return Content::Feed;
-    }
-    // The head may end within a row.
-    let mut rows = Vec::new();
-    read_first_rows(&mut table, &mut rows).ok();
-    match Layout::find(table.header(), &rows, options) {
-        Ok(layout) if layout.is_published() => Content::Feed,
-        Ok(layout) if layout.date.is_none() => Content::Other,
-        Ok(layout) if layout.count.is_some() && !layout.has_subject() => Content::Counted,
-        Ok(layout) if !rows.first().is_some_and(|row| is_figures(row, &layout)) => {
-            Content::Sightings
-        }
-        _ => Content::Other,
-    }
-}
-
-/// Whether a row is a date and numbers: a table of counts may have columns called `malware` or `url`.
-fn is_figures(row: &Row, layout: &Layout) -> bool {
-    let mut values = row
-        .cells()
-        .enumerate()
-        .filter(|&(column, cell)| Some(column) != layout.date && !is_missing(cell))
-        .peekable();
-    values.peek().is_some() && values.all(|(_, cell)| cell.len() < 32 && is_number(cell))
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+use super::tree::embedded_object;
+
 /// The keys under which Splunk's export and Elasticsearch's hits hold an event's fields.
 const WRAPPERS: [&str; 3] = ["result", "_source", "fields"];
 /// A record's fields past so many are not looked at.
@@ -56,6 +58,16 @@ impl<'a> Flat<'a> {
             if let Value::Object(inner) = value {
                 path.push('.');
                 self.add(path, inner);
+            } else if let Some(inner) = value.as_str().and_then(embedded_object) {
+                path.push('.');
+                let mut flat = Flat::default();
+                flat.add(path, &inner);
+                let room = MAX_FIELDS - self.values.len();
+                self.paths
+                    .extend(flat.paths.split_inclusive('\0').take(room));
+                let values = flat.values.into_iter().take(room);
+                self.values
+                    .extend(values.map(|value| value.into_owned().into()));
             } else {
                 self.paths.extend([path.as_str(), "\0"]);
                 self.values.push(cell(value));
@@ -71,7 +83,10 @@ pub(super) fn cell(value: &Value) -> Cow<'_, str> {
         Value::String(text) => text.into(),
         Value::Number(_) | Value::Bool(_) => value.to_string().into(),
         Value::Array(items) => {
-            let texts: Vec<_> = items.iter().filter_map(Value::as_str).collect();
+            let scalars = items.iter().filter(|item| !item.is_array()).map(cell);
+            let mut texts: Vec<_> = scalars.filter(|text| !text.is_empty()).collect();
+            // Splunk lists a field twice if it extracts it twice.
+            texts.dedup();
             texts.join(",").into()
         }
         Value::Null | Value::Object(_) => "".into(),

@@ -82,6 +82,14 @@ impl<'a, 'c> Records<'a, 'c> {
         if fields.contains_key("lastrow") && !fields.contains_key("result") {
             return Ok(());
         }
+        if fields.contains_key("messages")
+            && fields
+                .keys()
+                .all(|key| key == "messages" || key == "preview")
+        {
+            self.collector.skip("messages about a search");
+            return Ok(());
+        }
         let Flat { paths, values } = Flat::of(event_fields(fields));
         let row = Row::new(line, values);
         let layout = match self.layouts.get(&paths) {

@@ -12,10 +12,8 @@ use super::cells::{Fault, cell, is_totals, subject, unquoted};
 use super::collector::Collector;
 use super::layout::Layout;
 use super::times::{Times, Undecided, latest_reading};
-use crate::details::JsonList;
 use crate::{
-    Authority, Columns, Details, Error, Event, Kind, Label, MAX_VALUE_BYTES, Naming, Seconds,
-    Sighting, Tlsh,
+    Authority, Details, Error, Event, Kind, Label, MAX_VALUE_BYTES, Naming, Seconds, Sighting, Tlsh,
 };
 
 /// Feeds repeat a few thousand labels; past this many the cache starts afresh.
@@ -45,7 +43,7 @@ pub(super) struct Rows {
 impl Rows {
     pub fn new(options: &ReadOptions) -> Self {
         Self {
-            times: Times::new(options.date_order),
+            times: Times::new(options.date_order, options),
             ..Self::default()
         }
     }
@@ -140,14 +138,7 @@ impl Rows {
         };
         let values = || layout.kept.iter().map(|kept| unquoted(row.get(kept.index)));
         if let (true, Some(subject)) = (layout.is_published(), &subject) {
-            let columns = Columns {
-                names: layout.kept_names.clone(),
-                values: JsonList::of(values()),
-            };
-            let details = Details {
-                columns: Some(columns),
-                ..Details::default()
-            };
+            let details = collector.details(layout.kept_names.clone(), values());
             return Ok(collector.push(row.line(), sighting(subject.clone(), details)));
         }
         let count = cell(row, layout.count);
@@ -171,9 +162,10 @@ impl Rows {
         if is_benign {
             collector.skip(BENIGN_ROWS);
         }
-        collector.reading.long_values += values()
-            .filter(|value| value.len() > MAX_VALUE_BYTES)
-            .count() as u64;
+        if row.text_len() > MAX_VALUE_BYTES {
+            let long = values().filter(|value| value.len() > MAX_VALUE_BYTES);
+            collector.reading.long_values += long.count() as u64;
+        }
         let event = Event {
             seen: dated.seen,
             is_local: dated.is_local,
@@ -228,7 +220,7 @@ impl Rows {
 
     pub fn finish(mut self, collector: &mut Collector<'_>) -> Result<(), Error> {
         if let (None, Some(order)) = (self.times.order(), collector.options.usual_date_order) {
-            self.times = Times::new(Some(order));
+            self.times = Times::new(Some(order), collector.options);
             for (layout, row) in std::mem::take(&mut self.waiting) {
                 self.add(&layout, &row, collector)?;
             }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use malcast_table::{DateOrder, Moment, Row, WrittenDate, quoted};
 
+use super::ReadOptions;
 use super::cells::cell;
 use super::layout::Layout;
 use crate::{Seconds, Zone};
@@ -24,13 +25,16 @@ pub(super) struct Times {
     /// The order of day and month, and the line that showed it, if no flag gave it.
     order: Option<(DateOrder, Option<u64>)>,
     zones: HashMap<String, Zone>,
+    /// The zone that the user gave.
+    given_zone: Option<Zone>,
 }
 
 impl Times {
-    pub fn new(order: Option<DateOrder>) -> Self {
+    pub fn new(order: Option<DateOrder>, options: &ReadOptions) -> Self {
         Self {
             order: order.map(|order| (order, None)),
             zones: HashMap::default(),
+            given_zone: options.timezone.clone(),
         }
     }
 
@@ -48,7 +52,13 @@ impl Times {
         let Some(text) = cell(row, column) else {
             return Ok(None);
         };
-        let moment = self.moment(text, row.line())?;
+        let moment = match self.moment(text, row.line()) {
+            Err(Undecided::Unreadable(cause)) => {
+                let time = self.in_given_zone(text, row.line(), cause)?;
+                return Ok(Some((time, false)));
+            }
+            moment => moment?,
+        };
         let time = moment.timestamp().as_second();
         if moment.has_zone() || layout.is_published() {
             return Ok(Some((time, false)));
@@ -62,6 +72,30 @@ impl Times {
         Ok(Some(
             zone.map_or((time, true), |zone| (zone.to_utc(time), false)),
         ))
+    }
+
+    /// A time that ends in an abbreviation such as `CST`, which stands for several zones, and which
+    /// Splunk writes. `cause` is why the text could not be read by itself.
+    fn in_given_zone(
+        &mut self,
+        text: &str,
+        line: u64,
+        cause: String,
+    ) -> Result<Seconds, Undecided> {
+        let is_abbreviation = |word: &str| word.bytes().all(|byte| byte.is_ascii_uppercase());
+        let Some((rest, abbreviation)) = text.rsplit_once(' ').filter(|(rest, word)| {
+            is_abbreviation(word) && rest.contains(':') && WrittenDate::parse(rest).is_some()
+        }) else {
+            return Err(Undecided::Unreadable(cause));
+        };
+        let local = self.moment(rest, line)?.timestamp().as_second();
+        let zone = self.given_zone.as_ref();
+        zone.and_then(|zone| zone.to_utc_as(local, abbreviation))
+            .ok_or_else(|| {
+                Undecided::Unreadable(format!(
+                    "{cause}, or give that zone as --timezone, like America/Chicago"
+                ))
+            })
     }
 
     fn zone(&mut self, name: &str) -> Result<&Zone, Undecided> {

@@ -13,6 +13,15 @@ use super::misp;
 /// The most values that are kept of one record: those of some 400,000 attributes of MISP's.
 pub(super) const MAX_VALUES: u64 = 5_000_000;
 
+/// A longer text is not looked into for JSON.
+const MAX_EMBEDDED_BYTES: usize = 64 << 10;
+
+/// The object that a text spells in JSON, as Defender's `AdditionalFields` does.
+pub(super) fn embedded_object(text: &str) -> Option<Map<String, Value>> {
+    let may_be_object = text.starts_with('{') && text.len() <= MAX_EMBEDDED_BYTES;
+    may_be_object.then(|| serde_json::from_str(text).ok())?
+}
+
 /// Reads a value. It fails once the record has more than [`MAX_VALUES`].
 #[derive(Clone, Copy)]
 pub(super) struct Tree<'a> {
@@ -20,8 +29,8 @@ pub(super) struct Tree<'a> {
     kept: &'a Cell<u64>,
     /// The keys that are read here and below, if not all are.
     keys: Option<&'static [&'static str]>,
-    /// Whether this is within the `rows` of a table, where every item has its place.
-    is_in_rows: bool,
+    /// Whether this is within a search's table or fields, where every item of a list is kept.
+    is_in_results: bool,
 }
 
 impl<'a> Tree<'a> {
@@ -29,7 +38,7 @@ impl<'a> Tree<'a> {
         Self {
             kept,
             keys: None,
-            is_in_rows: false,
+            is_in_results: false,
         }
     }
 
@@ -37,7 +46,8 @@ impl<'a> Tree<'a> {
     pub fn under(self, key: &str) -> Self {
         Self {
             keys: self.keys.or(misp::keys_under(key)),
-            is_in_rows: key == "rows",
+            is_in_results: self.is_in_results
+                || matches!(key, "rows" | "values" | "columns" | "fields"),
             ..self
         }
     }
@@ -86,11 +96,11 @@ impl<'de> Visitor<'de> for Tree<'_> {
 
     visit_scalars!();
 
-    /// Only lists of texts and of objects are read, and a table's rows.
+    /// Only lists of texts and of objects are read, and a search's results.
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let mut list = Vec::new();
         while let Some(item) = items.next_element_seed(self)? {
-            if self.is_in_rows
+            if self.is_in_results
                 || item.is_string()
                 || item.as_object().is_some_and(|fields| !fields.is_empty())
             {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::collector::Collector;
 use super::records::{text, time};
 use crate::origin::{Gathering, Origin};
-use crate::{Authority, Details, Error, Hashes, Label, Naming, Sighting, Subject, Tlsh};
+use crate::{Authority, Error, Hashes, Label, Naming, Sighting, Subject, Tlsh};
 
 fn fields(record: &Value) -> &Value {
     record.get("attributes").unwrap_or(record)
@@ -79,7 +79,7 @@ pub(super) fn read(line: u64, record: &Value, collector: &mut Collector<'_>) -> 
         stated: scanned.unwrap_or_default(),
         label: Arc::new(Label::new(Authority::Engines, Some(Naming::Engines(names)))),
         tlsh: Tlsh::parse(text(report, "tlsh")),
-        details: Details::of([("file_type", file_type)]),
+        details: collector.details(r#"["file_type"]"#.into(), [file_type]),
     };
     collector.push(line, sighting)
 }

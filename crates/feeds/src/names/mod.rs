@@ -106,7 +106,9 @@ impl Namer {
     pub fn meaning(&self, label: &Label) -> Meaning {
         let named = match &label.naming {
             None => Meaning::default(),
-            Some(Naming::Name(name)) => self.read_name(&clean_name(name)),
+            Some(Naming::Name(name)) => {
+                self.read_name(&clean_name(name_in_alert(name).unwrap_or(name)))
+            }
             Some(Naming::Family(name)) => Meaning {
                 family: self.family(name),
                 ..Meaning::default()
@@ -248,6 +250,12 @@ impl Aliases {
             label.clone_from(&family.name);
         }
     }
+}
+
+/// The name in a title of Defender's, such as `An active 'Emotet' malware was blocked`.
+fn name_in_alert(title: &str) -> Option<&str> {
+    let (name, rest) = title.split_once('\'')?.1.split_once("' ")?;
+    (rest.contains(" was ") && !name.contains(' ')).then_some(name)
 }
 
 /// The name from the engine so named; failing that, `eset` finds `ESET-NOD32`.

@@ -16,6 +16,8 @@ const BLOCK: usize = 4;
 const TIME_SCARCITY: f32 = 0.005;
 /// The shares for the networks that are weighed against each other.
 const SHARES: [f32; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+/// With so many independent examples, the networks get half of the share that those suggest.
+const HALF_SHARE_EVIDENCE: f32 = 30.0;
 
 pub(super) struct NetworkEnsemble {
     members: Vec<PooledNetwork>,
@@ -70,14 +72,16 @@ impl NetworkEnsemble {
     }
 }
 
-/// The mean of the shares, each weighted by its likelihood over so many independent examples.
+/// The mean of the shares, each weighted by its likelihood over so many independent examples. A few
+/// examples make all shares about equally likely, so their mean is drawn toward none.
 fn share(losses: [f32; SHARES.len()], evidence: f32) -> f32 {
     let least = losses.into_iter().fold(f32::INFINITY, f32::min);
     let weights = losses.map(|loss| ((least + 1e-6) / (loss + 1e-6)).powf(evidence));
-    weights
+    let mean = weights
         .iter()
         .zip(SHARES)
         .map(|(weight, share)| weight * share)
         .sum::<f32>()
-        / weights.iter().sum::<f32>()
+        / weights.iter().sum::<f32>();
+    mean * evidence / (evidence + HALF_SHARE_EVIDENCE)
 }

@@ -168,3 +168,16 @@ fn a_diagnosis_tells_seasonality_from_noise() {
             .all(|noise| noise.predictable == Some(false))
     );
 }
+
+#[test]
+fn a_few_periods_give_the_networks_little_say() {
+    let days = panel(
+        Frequency::Day,
+        &[[57, 71, 46, 47, 45, 55, 34, 51, 32, 31]
+            .map(f64::from)
+            .to_vec()],
+    );
+    let next = run(&days, &quick(Method::Blend, 1)).series[0].steps[0].forecast;
+    // The smoothers alone give 38, by a twin in NumPy, and the networks alone 32.
+    assert!((37.0..=39.0).contains(&next), "{next}");
+}

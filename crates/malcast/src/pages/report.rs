@@ -45,13 +45,7 @@ pub fn report(input: Input, options: &ReportOptions, context: &Context) -> Resul
         return Err(Error::Usage("the page does not show --cumulative, --above, --level or --provisional; give them to forecast".into()));
     }
     let mut outcome = Outcome::new(());
-    let with_past = ForecastOptions {
-        input: asked.input.with_past(),
-        ..asked.clone()
-    };
-    let (whole, recording) = outcome.absorb(Recording::load(input, &with_past, context)?);
-    let since = asked.input.series.since;
-    let panel = since.map_or_else(|| whole.clone(), |day| whole.since(day));
+    let (panel, recording) = outcome.absorb(Recording::load(input, asked, context)?);
     let (mut forecast, mut backtest) =
         outcome.absorb(tested_forecast(&panel, &options.forecast, context)?);
     // On a panel of its own, so that the other series' figures stay those of `forecast`.
@@ -68,7 +62,7 @@ pub fn report(input: Input, options: &ReportOptions, context: &Context) -> Resul
         last: Some(ALERT_PERIODS),
         ..AlertsOptions::default()
     };
-    let alerts = if_long_enough(series::alerts(Input::Panel(whole), &watch, context))?;
+    let alerts = if_long_enough(series::alerts(Input::Panel(panel.clone()), &watch, context))?;
     let study = match options.forecast.model.preset {
         Preset::Best => None,
         Preset::Paper => {

@@ -55,7 +55,7 @@ pub fn tell_alerts<T>(
         _ => None,
     };
     let inputs = file.iter().chain(&options.input.holidays);
-    let mut outcome = load(input, &options.input.with_past(), context)?;
+    let mut outcome = load(input, &options.input, context)?;
     let panel = &outcome.value;
     let open = |path: &PathBuf| StateFile::open(path, panel.calendar.frequency, inputs);
     let mut file = options.state.as_ref().map(open).transpose()?;

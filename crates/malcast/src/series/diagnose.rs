@@ -43,6 +43,7 @@ pub fn diagnose(
     let skipped: Vec<String> = panel
         .series
         .iter()
+        .filter(|series| !panel.hides(series))
         .map(|series| &series.name)
         .filter(|name| !described.contains(name))
         .cloned()

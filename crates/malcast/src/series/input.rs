@@ -78,22 +78,19 @@ pub struct InputOptions {
     /// Past and future days on which little or nothing is collected: a table of dates, or iCalendar
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub holidays: Option<PathBuf>,
-    /// Which sightings become which series. Of these, counts take `every` and the date order.
+    /// Which sightings become which series. Of these, counts take `every`, `by`, `conditions`, `since` and
+    /// the date order.
     #[cfg_attr(feature = "cli", command(flatten))]
     pub series: SeriesOptions,
 }
 
-impl InputOptions {
-    /// These options without `--since`: alerts need the past to tell which families are new.
-    pub(crate) fn with_past(&self) -> Self {
-        let mut options = self.clone();
-        options.series.since = None;
-        options
-    }
-}
-
-/// Reads the series that `forecast`, `backtest`, `diagnose`, `alerts` and `report` work on.
+/// Reads the series that `forecast`, `backtest`, `diagnose`, `alerts` and `report` work on. They
+/// have their past before `since`, which the results then hide.
 pub fn load(input: Input, options: &InputOptions, context: &Context) -> Result<Outcome<Panel>> {
+    options.series.check_since(options.as_of)?;
+    let mut options = options.clone();
+    let since = options.series.since.take();
+    let options = &options;
     let mut outcome = match input {
         Input::Panel(panel) => return Ok(Outcome::new(panel)),
         Input::Table(table) => load_counts(&table, options)?,
@@ -101,6 +98,14 @@ pub fn load(input: Input, options: &InputOptions, context: &Context) -> Result<O
         Input::Store => sightings::panel(None, &options.series, options.as_of, context)?,
     };
 
+    let panel = &mut outcome.value;
+    if let Some(day) = since.filter(|&day| panel.calendar.offset(day) >= panel.periods as i64) {
+        return Err(Error::Input(format!(
+            "--since {day} is after the last period, which begins on {}",
+            panel.calendar.period(panel.periods - 1)
+        )));
+    }
+    panel.shown_from = since;
     outcome.value.today = Some(
         options
             .as_of
@@ -170,6 +175,7 @@ fn load_file(path: &Path, options: &InputOptions, context: &Context) -> Result<O
     if options.series.db.is_some() {
         return Err(Error::Usage("give either a file or --db, not both".into()));
     }
+    sightings::refuse_store(path)?;
     let mut streams = malcast_source::open(path)?;
     // An archive of several files can only be a feed's.
     if streams.len() == 1 {
@@ -211,6 +217,7 @@ fn load_counts(table: &Table, options: &InputOptions) -> Result<Outcome<Panel>> 
         every: series.every,
         as_of: options.as_of,
         kinds: series.kinds()?,
+        choice: series.choice(),
     };
     let mut outcome = Outcome::new(());
     let panel = read_counts(table, &reading, &mut outcome.warnings)?;

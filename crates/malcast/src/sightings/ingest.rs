@@ -1,7 +1,7 @@
 //! Feeds, logs and tables go into the store.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use malcast_feeds::{Error as FeedError, ReadOptions, Reading, source_name, without_numbers};
@@ -50,12 +50,6 @@ pub fn ingest(
         seen: options.seen.map(start_of),
         ..options.columns.reading()
     };
-    if let Some(store) = sources.iter().find(|source| Store::is_at(source)) {
-        return Err(Error::Usage(format!(
-            "{} is a store, not a source; to fill it, give --db before its name",
-            store.display()
-        )));
-    }
     let path = store_path(options.db.as_deref())?;
     let mut outcome = Outcome::new(Ingestion {
         files: Vec::new(),
@@ -74,12 +68,24 @@ pub fn ingest(
     Ok(outcome)
 }
 
+/// Fails if a file that was given as an input is a store.
+pub(crate) fn refuse_store(file: &Path) -> Result<()> {
+    match Store::is_at(file) {
+        true => Err(Error::Usage(format!(
+            "{} is a store, not a source; give --db before its name",
+            file.display()
+        ))),
+        false => Ok(()),
+    }
+}
+
 /// Fails if there is none.
 pub(super) fn find_inputs(
     sources: &[PathBuf],
     outcome: &mut Outcome<Ingestion>,
     context: &Context,
 ) -> Result<Vec<Input>> {
+    sources.iter().try_for_each(|source| refuse_store(source))?;
     let mut inputs = Vec::new();
     for (source, input) in sources.iter().flat_map(|source| {
         Input::find(source, context)
@@ -236,7 +242,7 @@ fn nothing_read(outcome: &Outcome<Ingestion>) -> Error {
 }
 
 /// A source without the password or the query that a URL may have.
-fn public_name(source: &std::path::Path) -> String {
+fn public_name(source: &Path) -> String {
     let name = malcast_source::name_of(source);
     match name.split_once("://") {
         Some((_, rest)) => rest

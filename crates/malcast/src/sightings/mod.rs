@@ -16,6 +16,7 @@ mod warnings;
 
 pub use counts::{CountRow, Counts, CountsOptions, counts};
 pub use forget::{ForgetOptions, Forgotten, forget};
+pub(crate) use ingest::refuse_store;
 pub use ingest::{IngestOptions, ingest};
 pub use issued::{issued_forecasts, record_forecasts};
 pub use labels::{FeedLabel, feed_labels};

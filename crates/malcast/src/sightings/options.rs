@@ -6,6 +6,7 @@ use etcetera::BaseStrategy;
 use jiff::civil::Date;
 use malcast_feeds::{Kind, Namer, NamerOptions, ReadOptions, Zone};
 use malcast_forecast::Frequency;
+use malcast_series::Choice;
 use malcast_store::{By, Condition, Count};
 
 use crate::{DateOrder, Error, Result};
@@ -125,7 +126,7 @@ pub struct SeriesOptions {
     /// What is counted
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub count: Count,
-    /// Count what was first seen on this day or later
+    /// Show this day and later ones; forecasts and alerts still learn from the earlier ones
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub since: Option<Date>,
     /// Count what was first seen on this day or earlier
@@ -196,6 +197,16 @@ impl SeriesOptions {
         filters.join(", ")
     }
 
+    pub(crate) fn check_since(&self, as_of: Option<Date>) -> Result<()> {
+        let mut ends = self.until.into_iter().chain(as_of);
+        if ends.any(|end| self.since > Some(end)) {
+            return Err(Error::Usage(
+                "--since is after --until or --as-of, which leaves nothing to count".into(),
+            ));
+        }
+        Ok(())
+    }
+
     /// Whether only some labels are counted, so that no series shows the unlabelled sightings.
     pub(super) fn filters_names(&self) -> bool {
         let is_of_label = |condition: &Condition| {
@@ -204,13 +215,23 @@ impl SeriesOptions {
         !self.name.is_empty() || self.conditions.iter().any(is_of_label)
     }
 
+    /// `--by` and `--where`, as a file of counts takes them.
+    pub(crate) fn choice(&self) -> Choice {
+        let name = |by: &By| match by {
+            By::Column(name) => name.clone(),
+            by => by.to_string(),
+        };
+        let condition = |one: &Condition| (name(&one.column), one.value.clone());
+        Choice {
+            by: (self.by != By::default()).then(|| name(&self.by)),
+            conditions: self.conditions.iter().map(condition).collect(),
+        }
+    }
+
     /// The first given flag that has no meaning for a file of counts.
     pub(crate) fn first_flag_for_sightings(&self) -> Option<&'static str> {
         let flags = [
-            ("--by", self.by != By::default()),
-            ("--where", !self.conditions.is_empty()),
             ("--count", self.count != Count::default()),
-            ("--since", self.since.is_some()),
             ("--until", self.until.is_some()),
             ("--source", !self.source.is_empty()),
             ("--name", !self.name.is_empty()),

@@ -4,10 +4,10 @@ use std::io::Cursor;
 
 use jiff::civil::Date;
 use malcast_feeds::Content;
-use malcast_forecast::Panel;
-use malcast_series::{column_names, is_plainly_counts};
+use malcast_forecast::{Frequency, Panel};
+use malcast_series::{Choice, ReadOptions, column_names, is_plainly_counts, read_counts};
 use malcast_source::Stream;
-use malcast_table::Reader;
+use malcast_table::{Reader, Table};
 
 use super::SeriesOptions;
 use super::inputs::Input;
@@ -21,10 +21,32 @@ pub fn is_feed(head: &[u8], options: &SeriesOptions) -> bool {
     let is_declared = options.columns.label_column.is_some();
     match malcast_feeds::recognise(head, &options.columns.reading()) {
         Content::Other => false,
-        Content::Counted => is_declared || options.first_flag_for_sightings().is_some(),
+        Content::Counted if is_declared || options.first_flag_for_sightings().is_some() => true,
+        Content::Counted => {
+            options.choice() != Choice::default() && !has_long_periods(head, options)
+        }
         // A date, a family and `Samples seen` would pass for sightings, one a row, but are counts.
         Content::Feed | Content::Sightings => is_declared || !start().is_ok_and(is_plainly_counts),
     }
+}
+
+/// Whether a file begins as counts of weeks or longer periods. As a log, it would have zeros between them.
+fn has_long_periods(head: &[u8], options: &SeriesOptions) -> bool {
+    let last_line_end = head.iter().rposition(|byte| *byte == b'\n');
+    let end = last_line_end.filter(|_| !head.starts_with(b"PK"));
+    let rows = Box::new(Cursor::new(head[..end.unwrap_or(head.len())].to_vec()));
+    let mut reading = ReadOptions {
+        order: options.columns.date_order,
+        choice: options.choice(),
+        ..ReadOptions::default()
+    };
+    // The first rows need not have the chosen values.
+    reading.choice.conditions.clear();
+    let table = Reader::new("", rows, &column_names()).and_then(Table::read);
+    let panel = table
+        .ok()
+        .and_then(|table| read_counts(&table, &reading, &mut Vec::new()).ok());
+    panel.is_some_and(|panel| panel.calendar.frequency > Frequency::Day)
 }
 
 /// The series of a feed file, or of the store for `None`, with their total as the series `all`.

@@ -43,11 +43,7 @@ impl<'a> Request<'a> {
         }
         let last_day = options.until.into_iter().chain(as_of).min();
         let time = options.since.map_or(Seconds::MIN, start_of)..end_of(last_day);
-        if time.is_empty() {
-            return Err(Error::Usage(
-                "--since is after --until or --as-of, which leaves nothing to count".into(),
-            ));
-        }
+        options.check_since(as_of)?;
         Ok(open(inputs, options, context)?.map(|store| Self {
             store,
             namer,

@@ -1,5 +1,6 @@
 //! Tables of counts and of factors, long or wide.
 
+mod choice;
 mod export;
 mod frequency;
 mod holidays;
@@ -18,6 +19,7 @@ use malcast_forecast::{Calendar, Days, Factor, Frequency, Panel, Series};
 use malcast_table::{DateOrder, Quantity, Table};
 
 use crate::{Error, Result};
+pub use choice::Choice;
 use export::Export;
 pub use holidays::{icalendar_days, listed_days};
 pub use layout::{column_names, is_plainly_counts};
@@ -33,6 +35,8 @@ pub struct ReadOptions {
     pub as_of: Option<Date>,
     /// The kinds to add up, of a table that `counts` wrote; the commonest if empty.
     pub kinds: Vec<Kind>,
+    /// Which rows make which series.
+    pub choice: Choice,
 }
 
 /// The panel in a table of counts.
@@ -42,6 +46,12 @@ pub fn read_counts(
     warnings: &mut Vec<String>,
 ) -> Result<Panel> {
     let mut panel = match Export::of(&table.header) {
+        Some(_) if options.choice != Choice::default() => {
+            return Err(Error::Usage(format!(
+                "{} holds what `counts` wrote; give --by and --where to `counts`",
+                table.name
+            )));
+        }
         Some(export) => export.read(table, options, warnings)?,
         None if options.kinds.is_empty() => plain_counts(table, options, warnings)?,
         None => {

@@ -35,6 +35,7 @@ impl Sheet {
     ) -> Result<Self> {
         let table = &*spelled_out(table);
         let (layout, ignored) = Layout::of(table)?;
+        let (layout, is_chosen) = options.choice.apply(table, layout)?;
         // A factor that is written with its unit, as `12%`, is refused, and not passed over as text.
         if quantity == Quantity::Measures {
             let figures = ignored
@@ -55,6 +56,7 @@ impl Sheet {
             table,
             periods: &periods,
             columns: layout.splitting_columns(table),
+            is_chosen,
             quantity,
         };
         let series = match &layout {
@@ -153,7 +155,8 @@ fn name_at<'a>(table: &Table, (row, column): Place<'a>) -> std::result::Result<&
 fn long(parts: &Parts, column: usize, values: &[f64]) -> Result<Vec<Named>> {
     let mut places: HashMap<&str, usize> = HashMap::new();
     let mut rows: Vec<(&str, Vec<usize>)> = Vec::new();
-    for (index, row) in parts.table.rows.iter().enumerate() {
+    let all = parts.table.rows.iter().enumerate();
+    for (index, row) in all.filter(|(index, _)| parts.is_chosen[*index]) {
         let name = name_at(parts.table, (row, column))?;
         let place = *places.entry(name).or_insert_with(|| {
             rows.push((name, Vec::new()));
@@ -225,7 +228,10 @@ fn wide<'a>(
 ) -> Result<Vec<Named>> {
     let (table, periods) = (parts.table, parts.periods);
     periods.panel.check_room(series.len())?;
-    let counted = parts.counted("the table", (0..periods.numbers.len()).collect())?;
+    // Where periods are columns, cells are no rows, and all are chosen.
+    let cells =
+        (0..periods.numbers.len()).filter(|&cell| parts.is_chosen.get(cell) != Some(&false));
+    let counted = parts.counted("the table", cells.collect())?;
     let mut names = BTreeSet::new();
     let spread = |(((row, _), name), values): ((Place, &'a str), Vec<f64>)| {
         if !names.insert(name) {

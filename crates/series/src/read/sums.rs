@@ -14,6 +14,8 @@ pub(super) struct Parts<'a> {
     pub periods: &'a Periods<'a>,
     /// The columns by which a count may be split.
     pub columns: Vec<usize>,
+    /// For each row, whether it counts.
+    pub is_chosen: Vec<bool>,
     pub quantity: Quantity,
 }
 

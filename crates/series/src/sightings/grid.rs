@@ -134,7 +134,7 @@ impl Grid {
         let (series, periods) = (selection.tally.series.len(), self.covered.len());
         if series.saturating_mul(periods) > MAX_COUNTS {
             return Err(Error::Usage(format!(
-                "{series} series of {periods} periods are over the limit of {MAX_COUNTS} counts; narrow them with --since, --name, --where or a longer --every"
+                "{series} series of {periods} periods are over the limit of {MAX_COUNTS} counts; narrow them with --name, --where or a longer --every"
             )));
         }
         let mut table = vec![Vec::new(); series];

@@ -207,7 +207,10 @@ fn resolve(name: &str, present: &BTreeSet<String>) -> Result<Vec<String>, Fault>
             .cloned()
             .collect()
     };
-    let named = |name: &str| having(&|column| same_name(column, name));
+    // MalwareBazaar's export has `file_type_guess` where its API has `file_type`.
+    let named = |name: &str| {
+        having(&|column| same_name(column, name) || column.strip_suffix("_guess") == Some(name))
+    };
     let is_end = |column: &str| {
         let mut dots = column.match_indices('.');
         dots.any(|(at, _)| same_name(&column[at + 1..], name))

@@ -22,17 +22,23 @@ impl Scan<'_> {
     ) -> Result<(), Fault> {
         let lent = self.lent_labels()?;
         for (source, _) in self.counted() {
-            self.each_row(source, columns, &mut |event, mut item, columns| {
-                if let Some(named) = item
-                    .family
-                    .map_or_else(|| lent.get(&event.subject), |_| None)
-                {
-                    (item.family, item.variant, item.meaning) = (named.family, named.variant, None);
-                    item.given_type = item.given_type.or(named.given_type);
-                    item.given_severity = item.given_severity.or(named.given_severity);
-                }
-                take(item, columns);
-            })?;
+            self.each_row(
+                source,
+                !lent.is_empty(),
+                columns,
+                &mut |event, mut item, columns| {
+                    if let Some(named) = item
+                        .family
+                        .map_or_else(|| lent.get(&event.subject), |_| None)
+                    {
+                        (item.family, item.variant, item.meaning) =
+                            (named.family, named.variant, None);
+                        item.given_type = item.given_type.or(named.given_type);
+                        item.given_severity = item.given_severity.or(named.given_severity);
+                    }
+                    take(item, columns);
+                },
+            )?;
         }
         Ok(())
     }
@@ -48,7 +54,7 @@ impl Scan<'_> {
         for source in
             (0..self.sources.len()).filter(|&index| wants_values || self.is_counted[index])
         {
-            self.each_row(source, columns, &mut |event, item, columns| {
+            self.each_row(source, true, columns, &mut |event, item, columns| {
                 if event.subject == 0 && self.is_counted[source] {
                     take(item, columns);
                 } else if event.subject != 0 && wants_values {
@@ -71,13 +77,18 @@ impl Scan<'_> {
     fn each_row<'s>(
         &'s self,
         source: usize,
+        wants_subjects: bool,
         columns: &mut Columns,
         take: &mut dyn FnMut(&StoredEvent, Item<'s>, &Columns),
     ) -> Result<(), Fault> {
         for block in blocks_of(self.connection, self.sources[source].id)? {
             self.progress.advance(block.size as u64)?;
             let values = columns.of_block(self.connection, &block)?;
-            for (index, event) in block.events(self.connection)?.iter().enumerate() {
+            for (index, event) in block
+                .read_events(self.connection, wants_subjects)?
+                .iter()
+                .enumerate()
+            {
                 let (meaning, entry) = self.glossary.get(event.label)?;
                 if entry.is_benign {
                     continue;

@@ -47,8 +47,8 @@ impl Import<'_> {
             similar: Vec::new(),
         };
         if let Some(target) = self.target {
-            let held = std::mem::take(&mut self.held);
-            self.add_rows(target, held)?;
+            let mut held = std::mem::take(&mut self.held);
+            self.add_rows(target, &mut held)?;
             let Some(merged) = self.merge(target, &imported.reading)? else {
                 return Ok(None);
             };

@@ -1,5 +1,6 @@
 //! One file's sightings and events are written as they are read.
 
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, mpsc};
 
 use foldhash::{HashMap, HashSet};
@@ -27,12 +28,14 @@ pub(crate) struct Import<'a> {
     pub(super) progress: &'a Progress,
     pub(super) target: Option<Target>,
     labels: HashMap<Arc<Label>, i64>,
+    /// The labels of one batch, by their addresses.
+    batch_labels: HashMap<usize, i64>,
     pub(super) benign_labels: HashSet<i64>,
     column_names: HashMap<Arc<str>, i64>,
     /// The latest of them, which is every row's in a CSV file.
     last_names: Option<(Arc<str>, i64)>,
-    /// The index in `held` of each subject's key and label.
-    recurring: HashMap<(i64, i64), usize>,
+    /// The index in `held` of each subject's key, mixed with its label.
+    recurring: HashMap<i64, u32>,
     pub(super) held: Vec<Row>,
     linker: Linker,
     pub(super) first_id: i64,
@@ -52,6 +55,7 @@ impl<'a> Import<'a> {
             progress,
             target: None,
             labels: HashMap::default(),
+            batch_labels: HashMap::default(),
             benign_labels: HashSet::default(),
             column_names: HashMap::default(),
             last_names: None,
@@ -72,22 +76,32 @@ impl<'a> Import<'a> {
     ) -> Taken {
         let mut written = Ok(());
         let reading = read(&mut |batch| {
-            written = self.add(batch);
+            written = self.add(&batch);
             written.as_ref().map_err(|_| Cancelled).copied()
         });
         (written, reading)
     }
 
-    /// Writes on a second thread while this one reads.
+    /// Writes on a second thread while this one reads. Written batches come back to be dropped
+    /// here: two threads slow each other if they share an allocator's lists or a count of references.
     pub fn take_alongside(
         &mut self,
         read: impl FnOnce(&mut Sink<'_>) -> Result<Reading, malcast_feeds::Error>,
     ) -> Taken {
         std::thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(4);
-            let writing =
-                scope.spawn(move || batches.into_iter().try_for_each(|batch| self.add(batch)));
-            let reading = read(&mut move |batch| sender.send(batch).map_err(|_| Cancelled));
+            let (returner, written) = mpsc::channel();
+            let writing = scope.spawn(move || {
+                batches.into_iter().try_for_each(|batch| {
+                    self.add(&batch)?;
+                    _ = returner.send(batch);
+                    Ok(())
+                })
+            });
+            let reading = read(&mut move |batch| {
+                written.try_iter().for_each(drop);
+                sender.send(batch).map_err(|_| Cancelled)
+            });
             (
                 writing
                     .join()
@@ -97,31 +111,50 @@ impl<'a> Import<'a> {
         })
     }
 
-    fn add(&mut self, batch: Batch) -> Result<(), Fault> {
+    fn add(&mut self, batch: &Batch) -> Result<(), Fault> {
         let target = match self.target {
             Some(target) => target,
-            None => *self.target.insert(find_target(self.connection, &batch)?),
+            None => *self.target.insert(find_target(self.connection, batch)?),
         };
+        self.batch_labels.clear();
         self.add_events(target.import, &batch.events)?;
         let mut rows = Vec::with_capacity(batch.sightings.len());
-        for sighting in batch.sightings {
-            let row = self.row(target.source, sighting)?;
-            if !batch.is_log {
-                rows.push(row);
-                continue;
-            }
-            let key = (row::key(&row.subject), row.label);
-            let index = *self.recurring.entry(key).or_insert(self.held.len());
-            match self.held.get_mut(index) {
-                Some(first) if first.subject == row.subject => _ = first.absorb(&row),
-                _ => self.held.push(row),
-            }
+        for sighting in &batch.sightings {
+            rows.push(self.row(target.source, sighting, &batch.column_values)?);
+        }
+        if batch.is_log {
+            self.hold(&mut rows);
         }
         if self.held.len() >= MAX_RECURRING {
             self.recurring.clear();
-            rows.append(&mut self.held);
+            let mut held = std::mem::take(&mut self.held);
+            self.add_rows(target, &mut held)?;
+            held.clear();
+            self.held = held;
         }
-        self.add_rows(target, rows)
+        self.add_rows(target, &mut rows)
+    }
+
+    /// Takes a log's rows into `held`, where each absorbs its repeats.
+    fn hold(&mut self, rows: &mut Vec<Row>) {
+        let keys = Vec::from_iter(rows.iter().map(|row| row::key(&row.subject) ^ row.label));
+        // A loop of nothing but look-ups lets the processor wait for several at once.
+        let find = |key| self.recurring.get(key).copied();
+        let known = Vec::from_iter(keys.iter().map(find));
+        for ((row, key), known) in rows.drain(..).zip(keys).zip(known) {
+            let next = self.held.len() as u32;
+            let first = known.or_else(|| match self.recurring.entry(key) {
+                Entry::Occupied(entry) => Some(*entry.get()),
+                Entry::Vacant(entry) => {
+                    entry.insert(next);
+                    None
+                }
+            });
+            match first.map(|index| &mut self.held[index as usize]) {
+                Some(first) if first.statement() == row.statement() => _ = first.absorb(&row),
+                _ => self.held.push(row),
+            }
+        }
     }
 
     fn add_events(&mut self, import: i64, events: &Events) -> Result<(), Fault> {
@@ -149,15 +182,18 @@ impl<'a> Import<'a> {
         }
     }
 
-    fn row(&mut self, source: i64, sighting: Sighting) -> Result<Row, Fault> {
-        let columns = match sighting.details.columns {
-            Some(Columns { names, values }) => Some((self.column_names(source, names)?, values)),
+    fn row(&mut self, source: i64, sighting: &Sighting, column_values: &str) -> Result<Row, Fault> {
+        let columns = match &sighting.details.columns {
+            Some(Columns { names, values }) => Some((
+                self.column_names(source, names)?,
+                column_values[values.clone()].to_owned(),
+            )),
             None => None,
         };
         Ok(Row {
             id: 0,
             source,
-            subject: sighting.subject,
+            subject: sighting.subject.clone(),
             seen: sighting.seen,
             label: self.label(&sighting.label)?,
             stated: sighting.stated,
@@ -168,8 +204,8 @@ impl<'a> Import<'a> {
         })
     }
 
-    pub(super) fn add_rows(&mut self, target: Target, mut rows: Vec<Row>) -> Result<(), Fault> {
-        for row in &mut rows {
+    pub(super) fn add_rows(&mut self, target: Target, rows: &mut Vec<Row>) -> Result<(), Fault> {
+        for row in rows.iter_mut() {
             if target.is_known && self.repeats(row)? {
                 self.changes.known += 1;
             } else {
@@ -177,7 +213,7 @@ impl<'a> Import<'a> {
             }
         }
         rows.retain(|row| row.id != 0);
-        row::insert(self.connection, &rows)?;
+        row::insert(self.connection, rows)?;
         if self.linker.is_full() {
             self.link()?;
         }
@@ -185,6 +221,16 @@ impl<'a> Import<'a> {
     }
 
     fn label(&mut self, label: &Arc<Label>) -> Result<i64, Fault> {
+        let address = Arc::as_ptr(label).addr();
+        if let Some(id) = self.batch_labels.get(&address) {
+            return Ok(*id);
+        }
+        let id = self.stored_label(label)?;
+        self.batch_labels.insert(address, id);
+        Ok(id)
+    }
+
+    fn stored_label(&mut self, label: &Arc<Label>) -> Result<i64, Fault> {
         if let Some(id) = self.labels.get(label) {
             return Ok(*id);
         }
@@ -201,14 +247,14 @@ impl<'a> Import<'a> {
         Ok(id)
     }
 
-    fn column_names(&mut self, source: i64, names: Arc<str>) -> Result<i64, Fault> {
+    fn column_names(&mut self, source: i64, names: &Arc<str>) -> Result<i64, Fault> {
         let last = self
             .last_names
             .as_ref()
-            .filter(|(last, _)| Arc::ptr_eq(last, &names));
+            .filter(|(last, _)| Arc::ptr_eq(last, names));
         if let Some(id) = last
             .map(|(_, id)| id)
-            .or_else(|| self.column_names.get(&names))
+            .or_else(|| self.column_names.get(names))
         {
             return Ok(*id);
         }
@@ -216,9 +262,9 @@ impl<'a> Import<'a> {
             "INSERT INTO column_names VALUES (NULL, ?, ?)
              ON CONFLICT DO UPDATE SET source = source RETURNING id",
         )?;
-        let id = upsert.query_row((source, &*names), |row| row.get(0))?;
+        let id = upsert.query_row((source, &**names), |row| row.get(0))?;
         self.last_names = Some((names.clone(), id));
-        self.column_names.insert(names, id);
+        self.column_names.insert(names.clone(), id);
         Ok(id)
     }
 

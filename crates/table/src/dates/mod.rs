@@ -168,7 +168,9 @@ fn read_iso(cell: &str) -> Option<Moment> {
     if cell.as_bytes().get(4) != Some(&b'-') {
         return None;
     }
-    // Feeds write millions of times in this form, which the general way reads more slowly.
+    if let Some(local) = read_plain_time(cell) {
+        return Moment::new(local, None);
+    }
     let in_utc = cell.strip_suffix(" UTC");
     let pieces = match Pieces::parse(in_utc.unwrap_or(cell)) {
         Ok(pieces) => pieces,
@@ -183,6 +185,21 @@ fn read_iso(cell: &str) -> Option<Moment> {
         local,
         pieces.to_numeric_offset().or(in_utc.map(|_| Offset::UTC)),
     )
+}
+
+/// Feeds and logs write millions of times as `2024-01-31 18:30:00`, which the general way reads
+/// more slowly.
+fn read_plain_time(cell: &str) -> Option<DateTime> {
+    let bytes: &[u8; 19] = cell.as_bytes().try_into().ok()?;
+    let [b'-', b'-', b' ' | b'T', b':', b':'] = [4, 7, 10, 13, 16].map(|at| bytes[at]) else {
+        return None;
+    };
+    let pair = |at: usize| {
+        let [tens, ones] = [at, at + 1].map(|at| bytes[at].wrapping_sub(b'0'));
+        (tens < 10 && ones < 10).then(|| (10 * tens + ones) as i8)
+    };
+    let year = 100 * i16::from(pair(0)?) + i16::from(pair(2)?);
+    DateTime::new(year, pair(5)?, pair(8)?, pair(11)?, pair(14)?, pair(17)?, 0).ok()
 }
 
 /// The number of digits tells the kind, since only one kind of that length falls in [`YEARS`].

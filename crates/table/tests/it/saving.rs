@@ -106,7 +106,7 @@ fn broken_tables_are_refused_with_place_and_cause() {
         ("name,count\na,1\nb,1,234\n", "line 3: 3 cells under 2"),
         ("n\0a\0m\0e\0", "UTF-16"),
         ("PK\x03\x04 and no more", "workbook"),
-        ("SQLite format 3\0 and more", "--db"),
+        ("SQLite format 3\0 and more", "a database"),
         ("MALCAST\x1a and more", "a model"),
         (&"a\x01,\x12\n".repeat(9), "not text"),
         (&("a title\n".repeat(64) + "name,count\n"), "first 64 rows"),

@@ -7,7 +7,7 @@ use super::naming::{attribute_naming, event_naming};
 use super::subjects::{Found, find_subjects};
 use crate::formats::collector::Collector;
 use crate::origin::{Gathering, Origin};
-use crate::{Authority, Details, Error, Kind, Label, Seconds, Sighting, Tlsh};
+use crate::{Authority, Error, Kind, Label, Seconds, Sighting, Tlsh};
 
 #[derive(Default)]
 pub(super) struct Event {
@@ -85,11 +85,10 @@ impl Event {
                     .then(|| parts.find_map(|part| Tlsh::parse(&part.value)))
                     .flatten(),
                 subject,
-                details: Details::of([
-                    ("category", &attribute.category[..]),
-                    ("event", &self.info),
-                    ("reporter", &self.organisation),
-                ]),
+                details: collector.details(
+                    r#"["category","event","reporter"]"#.into(),
+                    [&attribute.category[..], &self.info, &self.organisation],
+                ),
             };
             collector.push(attribute.line, sighting)?;
         }

@@ -9,4 +9,4 @@ mod subjects;
 pub(super) use csv::{is_export, is_hash_index, read_export, skip_hash_index};
 pub(super) use event::Searched;
 pub(super) use json::{is_misp, keys_under, read};
-pub(super) use naming::{galaxy_family, report_naming};
+pub(super) use naming::{comment_as_tag, galaxy_family, is_in_title, report_naming};

@@ -36,10 +36,15 @@ pub(super) fn attribute_naming(attribute: &Attribute, of_event: Option<&Naming>)
         (None, Some(_)) => return None,
         (None, None) => &[],
     };
-    let is_short = (1..=MAX_NAME_WORDS).contains(&comment.split_whitespace().count());
-    let own = plain(&attribute.tags).chain(is_short.then_some(&comment[..]));
+    let own = plain(&attribute.tags).chain(comment_as_tag(comment));
     let own: Vec<_> = own.map(str::to_owned).collect();
     (!own.is_empty()).then(|| Naming::Tags([&own, event_words].concat()))
+}
+
+/// A comment that is short enough to be a name.
+pub(in crate::formats) fn comment_as_tag(comment: &str) -> Option<&str> {
+    let is_short = (1..=MAX_NAME_WORDS).contains(&comment.split_whitespace().count());
+    is_short.then_some(comment)
 }
 
 /// ThreatFox's feed comments as in `Remcos botnet C2 server (confidence level: 100%)`.
@@ -110,13 +115,19 @@ pub(super) fn event_naming(title: &str, tags: &[String]) -> Option<Naming> {
 /// The naming of an event that has become a STIX report: a galaxy, or else a listed family among
 /// the tags that the title repeats. The others of those are often actors and countries.
 pub(in crate::formats) fn report_naming(title: &str, tags: &[String]) -> Option<Naming> {
-    let title = words(title);
     let repeated: Vec<_> = plain(tags)
-        .filter(|tag| is_among(tag, &title))
+        .filter(|tag| is_in_title(tag, title))
         .map(str::to_owned)
         .collect();
     let repeated = (!repeated.is_empty()).then_some(Naming::Tags(repeated));
     galaxy_family(tags).map(Naming::Name).or(repeated)
+}
+
+/// Whether a name is a word of a title, or two as in `NetSupport RAT`.
+pub(in crate::formats) fn is_in_title(name: &str, title: &str) -> bool {
+    let (key, words) = (family_key(name), words(title));
+    let mut runs = words.windows(1).chain(words.windows(2));
+    runs.any(|run| family_key(&run.concat()) == key)
 }
 
 fn words(title: &str) -> Vec<&str> {

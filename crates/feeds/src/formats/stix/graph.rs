@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use malcast_names::family_key;
 
 use crate::formats::collector::Collector;
+use crate::formats::misp::is_in_title;
 use crate::{Authority, Details, Error, Label, Naming, Seconds, Sighting, Subject};
 
 /// The STIX objects that have been read so far. Clones share them.
@@ -46,6 +47,16 @@ pub(super) struct Link {
     pub is_direct: bool,
     /// The date of an observable that has none of its own.
     pub date: Option<Seconds>,
+    /// A title that has to repeat the name.
+    pub title: Option<String>,
+}
+
+impl Link {
+    fn accepts(&self, label: &Label) -> bool {
+        self.title.as_ref().is_none_or(
+            |title| matches!(&label.naming, Some(Naming::Name(name)) if is_in_title(name, title)),
+        )
+    }
 }
 
 /// What is needed of an object.
@@ -169,9 +180,11 @@ impl Graph {
         );
         let named = links.filter_map(|&place| {
             let link = &self.links[place];
-            let label = labels
-                .entry(place)
-                .or_insert_with(|| self.agreed(&link.names).map(Arc::new));
+            let label = labels.entry(place).or_insert_with(|| {
+                self.agreed(&link.names)
+                    .filter(|label| link.accepts(label))
+                    .map(Arc::new)
+            });
             Some((link, label.clone()?))
         });
         let (direct, held): (Vec<_>, Vec<_>) = named.partition(|(link, _)| link.is_direct);

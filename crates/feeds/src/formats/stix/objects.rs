@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::graph::{Fact, Item, Link};
 use super::pattern;
 use crate::formats::collector::Collector;
-use crate::formats::misp::{galaxy_family, report_naming};
+use crate::formats::misp::{comment_as_tag, galaxy_family, report_naming};
 use crate::formats::records::{list, text, time};
 use crate::names::without_attack_id;
 use crate::{Authority, Hashes, Label, Naming, Seconds, Subject};
@@ -57,7 +57,7 @@ fn naming(tags: Vec<String>) -> Option<Naming> {
 
 /// `None` for one that is skipped or refused.
 fn indicator(line: u64, object: &Value, collector: &mut Collector<'_>) -> Option<Item> {
-    let tags = tags(object);
+    let mut tags = tags(object);
     if tags.iter().any(|tag| is_benign(tag)) {
         collector.skip("benign indicators");
         return None;
@@ -73,6 +73,8 @@ fn indicator(line: u64, object: &Value, collector: &mut Collector<'_>) -> Option
         collector.skip("indicators that are no hash, URL, domain or address");
         return None;
     }
+    // MISP writes an attribute's comment here.
+    tags.extend(comment_as_tag(text(object, "description")).map(str::to_owned));
     Some(Item {
         line,
         is_indicator: true,
@@ -144,6 +146,7 @@ fn malware(object: &Value) -> Vec<Fact> {
         names: vec![text(object, "id").to_owned()],
         is_direct: true,
         date: time(object, &["first_seen", "created"]),
+        title: None,
     };
     vec![Fact::Name(label), Fact::Link(samples)]
 }
@@ -166,11 +169,12 @@ fn relationship(object: &Value) -> Option<Fact> {
         names: vec![name],
         is_direct: true,
         date: time(object, &["created"]),
+        title: None,
     }))
 }
 
 /// A report names its items if it refers to one malware. One that refers to none is named by
-/// its tags.
+/// its tags, or else by its one tool if the title repeats that: attackers use many in passing.
 fn container(object: &Value) -> Vec<Fact> {
     let (mut names, items): (Vec<_>, Vec<_>) = texts(object, "object_refs")
         .into_iter()
@@ -182,11 +186,15 @@ fn container(object: &Value) -> Vec<Fact> {
         facts.push(Fact::Name(Label::new(Authority::Feed, Some(naming))));
         names.push(text(object, "id").to_owned());
     }
+    let title = names.is_empty().then(|| text(object, "name").to_owned());
+    let tools = items.iter().filter(|id| id.starts_with("tool--"));
+    names.extend(tools.filter(|_| title.is_some()).cloned());
     facts.push(Fact::Link(Link {
         items,
         names,
         is_direct: false,
         date: None,
+        title,
     }));
     facts
 }

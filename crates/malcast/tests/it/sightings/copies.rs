@@ -288,3 +288,15 @@ fn rows_that_came_late_are_left_out_as_of_an_earlier_day() {
         );
     }
 }
+
+#[test]
+fn a_days_file_without_rows_is_no_error() {
+    let sandbox = Sandbox::new();
+    let header = "Zeitpunkt,threat,user\n";
+    sandbox.write(
+        "av/2024-01-01.csv",
+        format!("{header}2024-01-01 08:00,Emotet,a\n"),
+    );
+    sandbox.write("av/2024-01-02.csv", header);
+    assert_eq!(series(&sandbox, "av"), ["all: 1*"]);
+}

@@ -187,3 +187,31 @@ fn the_dates_of_logs_are_read() {
         assert_eq!((&*row["new"], &*row["from"]), ("1", day), "{}", row["file"]);
     }
 }
+
+#[test]
+fn stix_is_named_by_a_short_description_and_by_what_a_reports_title_repeats() {
+    let family = |title: &str, label: &str, description: &str| {
+        let objects = serde_json::json!([
+            {"type": "report", "id": "report--1", "name": title, "labels": [label], "object_refs": ["tool--1", "indicator--1"]},
+            {"type": "tool", "id": "tool--1", "name": "Remcos - S0332"},
+            {"type": "indicator", "id": "indicator--1", "description": description, "pattern": "[domain-name:value = 'a.example']", "valid_from": "2024-01-01T00:00:00Z"},
+        ]);
+        let sandbox = Sandbox::new();
+        sandbox.write("stix.json", objects.to_string());
+        sandbox
+            .succeed("counts stix.json --by family --format csv")
+            .rows()[0]["series"]
+            .clone()
+    };
+    assert_eq!(family("Shortcuts spread Remcos", "blog", ""), "Remcos");
+    assert_eq!(family("A new backdoor", "blog", ""), "unlabelled");
+    assert_eq!(family("A new backdoor", "blog", "Emotet C2"), "Emotet");
+    assert_eq!(
+        family("A new backdoor", "blog", "Unlike that of Emotet"),
+        "unlabelled"
+    );
+    assert_eq!(
+        family("NetSupport RAT is back", "NetSupportRAT", ""),
+        "NetSupport"
+    );
+}

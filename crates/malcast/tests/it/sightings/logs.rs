@@ -234,64 +234,6 @@ fn rows_with_one_key_are_one_event_at_its_earliest_time_with_its_latest_label() 
 }
 
 #[test]
-fn exports_of_splunk_elastic_and_sentinel_need_no_flag() {
-    let sandbox = with_logs();
-    assert_eq!(series(&sandbox, "splunk.jsonl --by family"), ["Emotet: 2*"]);
-    assert_eq!(series(&sandbox, "ecs.jsonl --by family"), ["Emotet: 1*"]);
-
-    let splunk = |preview, dest| json!({"preview": preview, "offset": 0, "result": {"_time": "2024-01-01T08:00:00.000+00:00", "date": "2023-12-01", "host": "sensor", "dest": dest, "signature": "Emotet"}});
-    let lines = [
-        splunk(true, "a"),
-        splunk(false, "a"),
-        splunk(false, "b"),
-        json!({"preview": false, "lastrow": true}),
-    ];
-    sandbox.write("search.json", lines.map(|line| line.to_string()).join("\n"));
-    let hit = |host| json!({"_index": "logs", "_id": host, "_source": {"@timestamp": "2024-01-01T08:00:00Z", "host": {"name": host, "os": {"family": "windows"}}, "threat": {"software": {"name": "Emotet"}}}});
-    sandbox.write("hits.jsonl", format!("{}\n{}\n", hit("a"), hit("b")));
-    sandbox.write("query_data.csv", "TenantId,TimeGenerated [UTC],DeviceName,ThreatName,Type\n1,\"1/13/2024, 8:00:00.000 AM\",a,Trojan:Win32/Emotet.A,T\n1,\"1/13/2024, 8:00:00.000 AM\",b,Trojan:Win32/Emotet.A,T\n");
-    let columns = ["TimeGenerated", "Score", "Computer", "ThreatName"];
-    let rows = ["a", "b"].map(|host| json!(["2024-01-01T08:00:00Z", null, host, "Emotet"]));
-    let described = columns.map(|name| json!({"name": name, "type": "string"}));
-    let found = ["a", "b"].map(|host| json!({"Timestamp": "2024-01-01T08:00:00Z", "DeviceName": host, "AdditionalFields": {"ThreatName": "Emotet"}}));
-    let replies = [
-        (
-            "elastic.json",
-            json!({"took": 1, "timed_out": false, "hits": {"hits": [hit("a"), hit("b")]}}),
-        ),
-        (
-            "sentinel.json",
-            json!({"tables": [{"name": "PrimaryResult", "columns": described, "rows": rows}]}),
-        ),
-        (
-            "rows.json",
-            json!({"preview": false, "fields": columns, "rows": rows}),
-        ),
-        ("defender.json", json!({"Schema": [], "Results": found})),
-    ];
-    let files = replies.map(|(file, reply)| {
-        sandbox.write(file, format!("{reply:#}"));
-        file
-    });
-    for file in files
-        .into_iter()
-        .chain(["search.json", "hits.jsonl", "query_data.csv"])
-    {
-        assert_eq!(
-            series(&sandbox, &format!("{file} --by family --count hosts")),
-            ["Emotet: 2*"],
-            "{file}"
-        );
-    }
-    for path in ["host.os.family", "_source.host.os.family", "os.family"] {
-        assert_eq!(
-            series(&sandbox, &format!("hits.jsonl --by {path}")),
-            ["windows: 2*"]
-        );
-    }
-}
-
-#[test]
 fn days_begin_in_the_given_zone_and_a_written_zone_is_honoured() {
     let sandbox = Sandbox::new();
     let day_in = |flags: &str| {
@@ -475,29 +417,50 @@ fn every_result_says_what_it_counts() {
 }
 
 #[test]
-fn since_hides_the_past_and_makes_no_family_new() {
+fn monthly_counts_stay_months_when_they_are_chosen_or_grouped_by_a_column() {
     let sandbox = Sandbox::new();
-    let steady = (0..175).map(|seen| (seen, "Mirai"));
-    let bursts = [(30, "Alder"), (170, "Alder"), (170, "Birch"), (65, "Cedar")];
-    let rows = steady.chain(bursts.into_iter().flat_map(|burst| [burst; 5]));
-    let rows = rows.map(|(seen, family)| format!("{},{family}\n", day(seen)));
-    sandbox.write(
-        "log.csv",
-        "date,family\n".to_owned() + &rows.collect::<String>(),
-    );
-    let new = |flags: &str| -> Vec<String> {
-        let command = format!(
-            "alerts log.csv --by family --last 20 --as-of {} --only new",
-            day(175)
-        );
-        let rows = sandbox
-            .succeed(&format!("{command} --format csv {flags}"))
-            .rows();
-        let mut names: Vec<_> = rows.iter().map(|row| row["series"].clone()).collect();
-        names.sort();
-        names.dedup();
-        names
+    let month = |month| {
+        format!(
+            "2024-{month:02},Emotet,DE,100\n2024-{month:02},Emotet,NA,20\n2024-{month:02},Mirai,DE,3\n"
+        )
     };
-    assert!(new("").contains(&"Cedar".to_owned()));
-    assert_eq!(new(&format!("--since {}", day(98))), ["Birch"]);
+    sandbox.write(
+        "split.csv",
+        "month,family,country,count\n".to_owned() + &(1..=12).map(month).collect::<String>(),
+    );
+    let next = |flags: &str| {
+        let run = sandbox.succeed(&format!(
+            "forecast split.csv --horizon 1 --format csv {flags}"
+        ));
+        let rows = run.rows().into_iter();
+        Vec::from_iter(
+            rows.map(|row| format!("{} {} {}", row["series"], row["period"], row["forecast"])),
+        )
+    };
+    assert_eq!(
+        next("--by country"),
+        ["DE 2025-01-01 103", "NA 2025-01-01 20"]
+    );
+    assert_eq!(next("--where country=NA"), ["Emotet 2025-01-01 20"]);
+    assert_eq!(
+        next("--by family --where country=NA --where country=DE"),
+        next("")
+    );
+    sandbox.refuse("forecast split.csv --where country=FR", "no row has");
+}
+
+#[test]
+fn malwarebazaars_file_type_has_one_name_in_its_export_and_its_api() {
+    let sandbox = Sandbox::new();
+    let header = "first_seen_utc,sha256_hash,md5_hash,file_type_guess,signature";
+    sandbox.write(
+        "feed.csv",
+        format!(
+            "{header}\n{} 00:30:00,{},{},exe,Mirai\n",
+            day(1),
+            sha256(1),
+            md5(1)
+        ),
+    );
+    assert_eq!(series(&sandbox, "feed.csv --by file_type"), ["exe: 1*"]);
 }

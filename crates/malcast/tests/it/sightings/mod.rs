@@ -2,12 +2,14 @@ mod copies;
 mod counting;
 mod downloads;
 mod durability;
+mod exports;
 mod formats;
 mod frozen;
 mod ingesting;
 mod library;
 mod logs;
 mod models;
+mod since;
 
 use std::fmt::Write;
 
