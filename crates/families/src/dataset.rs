@@ -95,11 +95,13 @@ impl Dataset {
                 for (id, (task, &class)) in tasks.iter_mut().zip(&part.classes).enumerate() {
                     (task.id, task.class) = (id, part.families[class as usize].0);
                 }
+                let packed =
+                    Vec::from_iter(having.iter().map(|&it| corpus.members()[it].is_packed));
                 for sampling in Sampling::all(part.view(), &recipe.features) {
                     let (index, left_out) = index_content(
                         sampling,
                         &tasks,
-                        &rows.groups,
+                        (&rows.groups, &packed),
                         families,
                         &**workers,
                         progress,
@@ -270,6 +272,9 @@ fn select(
     }
     let vectorizer = Vectorizer {
         selection: recipe.selection,
+        unwraps: members
+            .iter()
+            .any(|&it| corpus.handle(it).is_some_and(|it| it.unwraps())),
         families,
         samples,
         parts,

@@ -102,6 +102,9 @@ pub struct Evidence {
     pub value: f32,
     /// Where it first occurs: a byte's offset, a listing's address or a token's index.
     pub offset: Option<u64>,
+    /// The part of the file that it lies in, where that is not the file itself.
+    #[serde(default)]
+    pub part: Option<String>,
     /// For exclusive content, the share of the family's samples that hold it; for a feature, its
     /// share of all the support for the guess.
     pub weight: f32,
@@ -138,11 +141,21 @@ impl Evidence {
             text: content.text(view, number),
             value: number.unwrap_or(1.0),
             offset,
+            part: None,
             weight,
             content,
             holders: None,
             usual: None,
         }
+    }
+
+    pub(crate) fn is_among_bytes(&self) -> bool {
+        crate::Feature::Bytes.is_from(self.view)
+    }
+
+    /// The part without a name is the file itself.
+    pub(crate) fn place_in(&mut self, part: &str, offset: Option<u64>) {
+        (self.part, self.offset) = ((!part.is_empty()).then(|| part.to_owned()), offset);
     }
 
     /// What the training samples say of it, for people: `3 of 4 samples, no other family`.
@@ -153,9 +166,11 @@ impl Evidence {
             .or(self.usual.map(|usual| format!("usually {}", number(usual))))
     }
 
-    /// Its offset for people: `0x1f40` among bytes, `token 17` among tokens.
+    /// Its offset for people: `0x1f40` among bytes, `token 17` among tokens, and `0x1f40 of upx` in a part.
     pub fn location(&self) -> Option<String> {
-        Some(self.view.extractor().location(self.offset?))
+        let offset = self.view.extractor().location(self.offset?);
+        let part = self.part.as_ref().map(|part| format!(" of {part}"));
+        Some(offset + &part.unwrap_or_default())
     }
 }
 

@@ -55,5 +55,5 @@ pub use passes::{Count, Counts, Failures, Partial, Pass, Task, Threads, Workers}
 pub use recipe::{Feature, Recipe, Selection};
 pub use sketch::{Match, Sketch, SketchIndex};
 pub use top_grams::{GramList, GramSearch};
-pub use verdict::{NearestSample, Reason, RunnerUp, Verdict};
+pub use verdict::{NearestSample, PartVerdict, Reason, RunnerUp, Verdict};
 pub use views::View;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use malcast_grams::{ByteMatcher, Hit};
-use malcast_samples::{Handle, Piece, Sample, Tokens, Wanted};
+use malcast_samples::{Handle, Part, Piece, Sample, Tokens, Wanted};
 
 use crate::content::HeldBytes;
 use crate::features::ByteCounts;
@@ -70,13 +70,30 @@ impl Reading {
         if !request.bytes || !handle.views().contains(Wanted::BYTES) {
             return Ok(Self::without_bytes(Arc::new(handle.load(request.wanted)?)));
         }
+        let size = handle.size_hint().unwrap_or_default();
+        Self::streamed(request, size, |sink| {
+            Ok(handle.load_streaming(request.wanted, sink)?)
+        })
+    }
+
+    pub(crate) fn of_part(part: &Part, request: Request<'_>) -> Result<Self, Error> {
+        Self::streamed(request, part.size, |sink| {
+            Ok(part.load(request.wanted, request.bytes.then_some(sink)))
+        })
+    }
+
+    /// `load` streams about `size` bytes.
+    fn streamed(
+        request: Request<'_>,
+        size: u64,
+        load: impl FnOnce(&mut dyn FnMut(Piece<'_>)) -> Result<Sample, Error>,
+    ) -> Result<Self, Error> {
         let mut scan = request.matcher.map(ByteMatcher::scan);
         let mut counts = request.byte_counts.then(ByteCounts::new);
         let mut sketcher = request.sketch_size.map(Sketcher::new);
-        let room = || HeldBytes::with_room(handle.size_hint().unwrap_or_default());
-        let mut held = request.holds_bytes.then(room);
+        let mut held = request.holds_bytes.then(|| HeldBytes::with_room(size));
         let mut has_bytes = false;
-        let sample = handle.load_streaming(request.wanted, &mut |piece| match piece {
+        let sample = load(&mut |piece| match piece {
             Piece::Bytes(bytes) => {
                 has_bytes |= !bytes.is_empty();
                 held.iter_mut().for_each(|held| held.push(piece));

@@ -136,6 +136,8 @@ pub struct Recipe {
     pub n: usize,
     /// How many to keep of each kind: 500 overall, or for each family a number that suits their count.
     pub k: Option<usize>,
+    /// Whether samples are taken apart, or read as their files lie.
+    pub unwraps: bool,
 }
 
 impl Default for Recipe {
@@ -146,6 +148,7 @@ impl Default for Recipe {
             selection: Selection::PerFamily,
             n: 4,
             k: None,
+            unwraps: true,
         }
     }
 }
@@ -156,6 +159,7 @@ impl Recipe {
         Self {
             features: Vec::new(),
             selection: Selection::Overall,
+            unwraps: false,
             ..Self::default()
         }
     }
@@ -165,6 +169,15 @@ impl Recipe {
         Self {
             features: features.to_vec(),
             ..self
+        }
+    }
+
+    /// A sample, as a corpus for this recipe has to read it.
+    pub fn reading(&self, handle: &Handle) -> Handle {
+        if self.unwraps {
+            handle.clone()
+        } else {
+            handle.as_it_lies()
         }
     }
 

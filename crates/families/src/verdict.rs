@@ -1,6 +1,6 @@
 //! What a model says of one sample.
 
-use malcast_samples::Kind;
+use malcast_samples::{Kind, Part, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::{Evidence, View};
@@ -37,8 +37,14 @@ pub struct Verdict {
     pub reason: Option<Reason>,
     /// A table's row has none.
     pub kind: Option<Kind>,
-    /// Whether its code looks compressed or encrypted, so that its grams may describe the packer.
+    /// Whether its code looks compressed or encrypted, or a payload could not be opened.
     pub packed: Option<bool>,
+    /// What was seen through, such as `upx`, the outermost first.
+    #[serde(default)]
+    pub layers: Vec<String>,
+    /// What it was taken apart into. A file that is one plain part has none.
+    #[serde(default)]
+    pub parts: Vec<PartVerdict>,
     /// The views that it was judged on.
     pub views: Vec<View>,
     pub runner_up: Option<RunnerUp>,
@@ -49,6 +55,42 @@ pub struct Verdict {
     /// On request, the probability of each of the model's families.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub probabilities: Vec<f32>,
+}
+
+/// One part of a file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PartVerdict {
+    #[serde(flatten)]
+    pub part: Part,
+    /// Its own verdict, where several parts were judged.
+    pub family: Option<String>,
+}
+
+/// For people: `embedded@0x5400 (pe, 12288 bytes): Emotet`.
+impl std::fmt::Display for PartVerdict {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Part {
+            name,
+            role,
+            kind,
+            size,
+            problem,
+            ..
+        } = &self.part;
+        let name = if name.is_empty() {
+            "the file itself"
+        } else {
+            name
+        };
+        let what = if *role == Role::Content {
+            kind.name()
+        } else {
+            role.name()
+        };
+        write!(formatter, "{name} ({what}, {size} bytes)")?;
+        let mut notes = self.family.iter().chain(problem);
+        notes.try_for_each(|note| write!(formatter, ": {note}"))
+    }
 }
 
 /// Why a sample is unknown.
@@ -63,6 +105,8 @@ pub enum Reason {
     Unsure,
     /// It holds the exclusive content of two families, or of a family while it looks benign.
     Conflict,
+    /// It is packed, and what it shares with its guess may be no more than the stub.
+    Packed,
 }
 
 impl Reason {
@@ -73,6 +117,7 @@ impl Reason {
             Self::UnlikeEveryFamily => "unlike-every-family",
             Self::Unsure => "unsure",
             Self::Conflict => "conflict",
+            Self::Packed => "packed",
         }
     }
 }

@@ -143,8 +143,9 @@ impl Rows {
                 let handles = a_sample_each(items, reading, context)?;
                 let views = recipe.views(handles.iter());
                 let pairs = handles.into_iter().zip(&families);
-                let samples =
-                    pairs.map(|(handle, family)| Labelled::new(handle, family.as_deref()));
+                let samples = pairs.map(|(handle, family)| {
+                    Labelled::new(recipe.reading(&handle), family.as_deref())
+                });
                 let workers = context.workers();
                 Corpus::read(samples.collect(), None, &views, workers, &context.progress)?
             }

@@ -239,6 +239,7 @@ fn details(verdict: &Verdict) -> Vec<(String, String)> {
             Reason::UnlikeEveryFamily => "It is unlike every family",
             Reason::Unsure => "It is like several families, or too weakly like one",
             Reason::Conflict => "It holds content that is exclusive to another family too",
+            Reason::Packed => "It is packed, and may share no more than the stub with its guess",
         })
     });
     let facts = [
@@ -267,5 +268,9 @@ fn details(verdict: &Verdict) -> Vec<(String, String)> {
         let weight = percent(evidence.weight.into(), 0);
         (format!("Evidence, {weight}"), evidence.to_string())
     });
-    facts.chain(evidence).collect()
+    let parts = verdict
+        .parts
+        .iter()
+        .map(|part| ("Part".to_owned(), part.to_string()));
+    facts.chain(parts).chain(evidence).collect()
 }

@@ -15,6 +15,9 @@ pub enum Error {
         expected: &'static str,
         cause: String,
     },
+    /// What a file holds is past a limit of size or nesting.
+    #[error("{name}: {cause}; if it is no decompression bomb, unpack it first")]
+    OverLimit { name: String, cause: String },
     /// A symbolic link leads to a folder that holds it.
     #[error("{name}: this link leads back to a folder above it, and was not followed")]
     Loop { name: String },
@@ -32,6 +35,7 @@ impl Error {
         match self {
             Self::Source(error) => error.subject(),
             Self::Malformed { name, .. } => (name, Fault::Malformed),
+            Self::OverLimit { name, .. } => (name, Fault::OverLimit),
             Self::Loop { name } => (name, Fault::Unsuitable),
             Self::NoMember { name } | Self::Stale { name } => (name, Fault::Missing),
         }

@@ -9,7 +9,7 @@ use crate::{Error, Piece, ReadAs, Sample, Wanted, load};
 
 /// One file of a sample.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Part {
+pub(crate) struct SampleFile {
     pub(crate) name: String,
     pub(crate) read_as: ReadAs,
     pub(crate) size: Option<u64>,
@@ -26,13 +26,27 @@ pub struct Handle {
     /// Where in `name` the part below the input starts.
     pub(crate) below: usize,
     /// One file, or a `.bytes` file and then its `.asm`.
-    pub(crate) parts: Arc<[Part]>,
+    pub(crate) files: Arc<[SampleFile]>,
+    pub(crate) unwraps: bool,
 }
 
 impl Handle {
     /// Bytes in memory as one sample, even if they are an archive. The name's extension counts.
     pub fn from_bytes(name: &str, bytes: Vec<u8>, read_as: Option<ReadAs>) -> Self {
         crate::discovery::single(name, bytes, read_as)
+    }
+
+    /// The same sample, read as the bytes of its file: no wrapper is opened, and no runtime left out.
+    pub fn as_it_lies(&self) -> Self {
+        Self {
+            unwraps: false,
+            ..self.clone()
+        }
+    }
+
+    /// Whether its views are of what its file holds, as they are at first.
+    pub fn unwraps(&self) -> bool {
+        self.unwraps
     }
 
     /// Its path, `archive!member`, or for a pair of listings their path without the extension.
@@ -43,7 +57,10 @@ impl Handle {
 
     /// What it is known by. Two members of an archive can have one name, but never one identity.
     pub fn identity(&self) -> Identity {
-        Identity::of(self.parts.iter().map(|part| (&part.place, part.read_as)))
+        Identity::of(
+            self.files.iter().map(|file| (&file.place, file.read_as)),
+            self.unwraps,
+        )
     }
 
     /// Which of the paths given to [`discover`](crate::discover) led to it.
@@ -60,31 +77,31 @@ impl Handle {
 
     /// The names of its one or two files, without their folders and archives.
     pub fn file_names(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().map(|part| {
-            let start = part
+        self.files.iter().map(|file| {
+            let start = file
                 .name
-                .rfind(|c| std::path::is_separator(c) || (c == '!' && part.place.is_member()));
-            &part.name[start.map_or(0, |start| start + 1)..]
+                .rfind(|c| std::path::is_separator(c) || (c == '!' && file.place.is_member()));
+            &file.name[start.map_or(0, |start| start + 1)..]
         })
     }
 
     /// The files on disk that hold it: its own, or the outermost archive.
     pub fn paths(&self) -> impl Iterator<Item = &std::path::Path> {
-        self.parts.iter().filter_map(|part| part.place.path())
+        self.files.iter().filter_map(|file| file.place.path())
     }
 
     /// The views that it may have. A trace has only one of opcodes and calls, and an executable
-    /// has opcodes only if it holds x86 code; the other views are certain.
+    /// has opcodes only if its code is decoded. Any file may turn out to hold a program.
     pub fn views(&self) -> Wanted {
-        self.parts.iter().map(|part| part.read_as.views()).collect()
+        self.files.iter().map(|file| file.read_as.views()).collect()
     }
 
     /// About how many bytes it has or, if it has no bytes view, how long its file is.
     pub fn size_hint(&self) -> Option<u64> {
-        let part = self.parts.first()?;
+        let file = self.files.first()?;
         // A listing spends a line of 58 characters on 16 bytes.
-        part.size.map(|size| {
-            if part.read_as == ReadAs::Bytes {
+        file.size.map(|size| {
+            if file.read_as == ReadAs::Bytes {
                 size / 58 * 16
             } else {
                 size
@@ -94,7 +111,7 @@ impl Handle {
 
     /// Reads the views and hashes that are wanted, in one pass over the files that give them.
     pub fn load(&self, wanted: Wanted) -> Result<Sample, Error> {
-        load::sample(&self.parts, wanted, None)
+        load::sample(self, wanted, None)
     }
 
     /// Like [`load`](Self::load), and streams the bytes to `sink` in the same pass.
@@ -103,7 +120,7 @@ impl Handle {
         wanted: Wanted,
         sink: &mut dyn FnMut(Piece<'_>),
     ) -> Result<Sample, Error> {
-        load::sample(&self.parts, wanted, Some(sink))
+        load::sample(self, wanted, Some(sink))
     }
 
     /// Streams the bytes to `sink` in pieces of up to 128 KiB; nothing, if it has no bytes view.

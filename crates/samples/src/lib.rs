@@ -5,10 +5,13 @@
 //!
 //! - `discovery`: folders, archives, lists of samples, and the pairing of listings
 //! - `format`: one reader for each kind of file
+//! - `parts`: a file taken apart into programs, overlays and padding
+//! - `load`: one pass that gives the views of those parts, or of the file as it lies
 //! - `view`: what the readers give: bytes, strings, tokens, imports, structure
 //! - [`limits`]: how much of one sample is read
 
 mod discovery;
+mod entropy;
 mod error;
 mod format;
 mod handle;
@@ -17,6 +20,7 @@ pub mod limits;
 mod load;
 mod mask;
 mod mnemonics;
+mod parts;
 mod place;
 mod sample;
 mod view;
@@ -27,8 +31,9 @@ pub use discovery::{
 pub use error::Error;
 pub use format::ReadAs;
 pub use handle::Handle;
+pub use parts::{Part, Parts, Role};
 pub use place::Identity;
-pub use sample::{Kind, Sample, Wanted};
+pub use sample::{Kind, Platform, Sample, Wanted};
 pub use view::bytes::Piece;
 pub use view::imports::{Import, Imports};
 pub use view::strings::{FoundString, Strings};

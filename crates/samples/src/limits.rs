@@ -2,8 +2,10 @@
 
 pub use malcast_source::limits::{EXPANSION_RATIO, FREE_EXPANSION, MAX_NESTING};
 
-/// Headers, imports and code are looked for in so many first bytes of an executable.
+/// So many first bytes of an executable or a document are parsed and taken apart.
 pub const MAX_PARSED_BYTES: usize = 256 << 20;
+/// A file with more parts is refused.
+pub const MAX_PARTS: usize = 4096;
 /// An executable gives the opcodes of so many bytes of code.
 pub const MAX_CODE_BYTES: usize = 64 << 20;
 /// A sample gives so many first sections.

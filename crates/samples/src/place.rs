@@ -40,13 +40,13 @@ static NEXT_IN_MEMORY: AtomicU64 = AtomicU64::new(0);
 /// Tells a sample from every other, even from one of the same name: where its files lie, and how
 /// each is read.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Identity(Vec<(Origin, Vec<usize>, ReadAs)>);
+pub struct Identity(Vec<(Origin, Vec<usize>, ReadAs)>, bool);
 
 impl Identity {
-    pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a Place, ReadAs)>) -> Self {
+    pub(crate) fn of<'a>(files: impl Iterator<Item = (&'a Place, ReadAs)>, unwraps: bool) -> Self {
         let file =
             |(place, read_as): (&Place, _)| (place.origin.clone(), place.steps.clone(), read_as);
-        Self(files.map(file).collect())
+        Self(files.map(file).collect(), unwraps)
     }
 }
 
@@ -85,6 +85,10 @@ impl Place {
         }
     }
 
+    pub(crate) fn passwords(&self) -> Passwords {
+        Passwords::new(&self.passwords)
+    }
+
     pub(crate) fn is_member(&self) -> bool {
         !self.steps.is_empty()
     }
@@ -100,7 +104,7 @@ impl Place {
             };
             (place, member)
         };
-        let members = entry.members(&Passwords::new(&self.passwords))?;
+        let members = entry.members(&self.passwords())?;
         Ok(members.map(|members| members.into_iter().enumerate().map(place).collect()))
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Imports, Strings, Structure, Tokens};
+use crate::{Imports, Parts, Strings, Structure, Tokens};
 
 bitflags::bitflags! {
     /// The views and hashes to compute. Join them with `|`.
@@ -14,11 +14,14 @@ bitflags::bitflags! {
         const OPCODES = 1 << 2;
         const CALLS = 1 << 3;
         const IMPORTS = 1 << 4;
-        /// Also decides [`Sample::packed`], and tells .NET from other PE files.
+        /// Of a file that is read as it lies, this also tells whether it is packed, or .NET.
         const STRUCTURE = 1 << 5;
         const SHA256 = 1 << 6;
         const MD5 = 1 << 7;
         const SHA1 = 1 << 8;
+        const SUMMARY = 1 << 9;
+        /// Keeps the bytes of its [`Part`](crate::Part)s, if several may be of a family.
+        const PARTS = 1 << 10;
     }
 }
 
@@ -27,7 +30,7 @@ bitflags::bitflags! {
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Pe,
-    /// Reported as [`Kind::Pe`] unless opcodes, imports or structure are wanted.
+
     Dotnet,
     Elf,
     MachO,
@@ -36,6 +39,13 @@ pub enum Kind {
     Trace,
     /// A Cuckoo or CAPE report.
     Report,
+    /// Text that looks like code.
+    Script,
+    /// Office, OpenDocument, OneNote, PDF or RTF.
+    Document,
+    Shortcut,
+    Jar,
+    Apk,
     /// Any other file.
     #[default]
     Other,
@@ -52,9 +62,40 @@ impl Kind {
             Self::Listing => "listing",
             Self::Trace => "trace",
             Self::Report => "report",
+            Self::Script => "script",
+            Self::Document => "document",
+            Self::Shortcut => "shortcut",
+            Self::Jar => "jar",
+            Self::Apk => "apk",
             Self::Other => "other",
         }
     }
+
+    /// Whether it is PE, ELF or Mach-O.
+    pub fn is_executable(self) -> bool {
+        matches!(self, Self::Pe | Self::Dotnet | Self::Elf | Self::MachO)
+    }
+
+    /// By the name of the format that it was opened as.
+    pub(crate) fn of_document(format: &str) -> Self {
+        match format {
+            "jar" => Self::Jar,
+            "apk" => Self::Apk,
+            "package" => Self::Other,
+            _ => Self::Document,
+        }
+    }
+}
+
+/// What a sample's content was built for. Unrelated samples of one platform have much in common.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Platform {
+    /// Such as `go` or `pyinstaller`, or else the name of its kind.
+    pub runtime: String,
+    /// Empty unless it has native code that is decoded.
+    pub processor: String,
+    /// Whether a runtime was found that could not be left out of its views.
+    pub has_runtime: bool,
 }
 
 /// The views of one sample.
@@ -64,7 +105,12 @@ impl Kind {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sample {
     pub kind: Kind,
-    /// Whether its code looks compressed or encrypted. Needs [`Wanted::STRUCTURE`].
+    pub platform: Platform,
+    /// Empty for a file that is read as it lies.
+    pub parts: Parts,
+    /// Whether its bytes leave out some of its file's, such as a runtime or an overlay.
+    pub is_excerpt: bool,
+    /// Whether its code looks compressed or encrypted, or a payload could not be opened.
     pub packed: bool,
     /// The hash of its file; for a pair of listings, of the `.bytes` file.
     pub sha256: Option<[u8; 32]>,
@@ -74,10 +120,12 @@ pub struct Sample {
     /// file that was run, in lower-case hex.
     pub target_hashes: Vec<String>,
     pub strings: Option<Strings>,
-    /// Mnemonics, under IDA's names whatever their source.
+    /// Mnemonics. Those of x86 have IDA's names whatever their source.
     pub opcodes: Option<Tokens>,
     /// API calls, in lower case. A trace without tokens has both this and `opcodes`, empty.
     pub calls: Option<Tokens>,
+    /// What a sandbox saw it touch, as `mutexes: name`, in lower case, sorted and each once.
+    pub summary: Option<Vec<String>>,
     pub imports: Option<Imports>,
     pub structure: Option<Structure>,
 }

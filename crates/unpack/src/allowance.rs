@@ -21,6 +21,11 @@ impl Allowance {
     /// What a file starts with.
     pub const BYTES: usize = 384 << 20;
 
+    /// How many bytes may still be decompressed.
+    pub fn left(&self) -> usize {
+        self.0
+    }
+
     /// Pays for a member of a known size, before room is made for it.
     pub fn spend(&mut self, bytes: usize) -> Result<(), Error> {
         let left = self.0.checked_sub(bytes.saturating_add(MEMBER_COST));

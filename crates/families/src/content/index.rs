@@ -8,15 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::finding::{Finding, without_overlaps};
 use super::keys::{KeyKind, Sampling};
 use super::runs::{Run, Runs};
+use super::score::{Overlap, Scoring};
 use crate::file::stored::{self, Packed};
 use crate::reading::Reading;
 use crate::{Content, FamilyId, Holders, View};
 
 /// Evidence is gathered for so many families, those that a sample shares the most with.
 const DESCRIBED_FAMILIES: usize = 3;
-
-/// Unrelated samples share about so many keys by chance.
-const CHANCE_KEYS: f32 = 2.0;
 
 /// The keys that one family holds and no other, and all those that benign files hold.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -28,12 +26,14 @@ pub(crate) struct ContentIndex {
     pub(super) families: Vec<u32>,
     /// How many of the family's samples hold each key.
     pub(super) holders: Vec<u32>,
+    /// A bit for each key that only packed samples hold, so that it may be of a stub.
+    packed_only: Vec<u32>,
     /// By family: how many of its samples have the view, and the sum of the holders of its keys.
     pub(super) sizes: Vec<u32>,
     pub(super) totals: Vec<u64>,
-    /// The two constants of a [score](Self::score).
-    weight: f32,
-    scale: f32,
+    /// By family: how many of its keys all those samples hold.
+    pub(crate) cores: Vec<u32>,
+    pub(super) scoring: Scoring,
     pub(super) runs: Runs,
     /// The first entry of each equal range of keys, once a search has needed that.
     #[serde(skip)]
@@ -43,12 +43,18 @@ pub(crate) struct ContentIndex {
 /// What a sample shares with the training samples, by one kind of key.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Shared {
-    /// The families whose exclusive content it holds, each with its score.
-    pub(crate) scores: Vec<(FamilyId, f32)>,
+    /// One for each family whose exclusive content it holds.
+    pub(crate) overlaps: Vec<Overlap>,
     /// The share of its keys that benign files hold, if it has any keys.
     pub(crate) benign_share: Option<f32>,
     /// For the first few of those families, the clearest first.
     pub(crate) findings: Vec<Finding>,
+}
+
+impl Shared {
+    pub(crate) fn with(&self, family: FamilyId) -> Option<&Overlap> {
+        self.overlaps.iter().find(|it| it.family == family)
+    }
 }
 
 /// A key of the index in a sample.
@@ -67,40 +73,36 @@ impl ContentIndex {
             lower: Vec::new(),
             families: Vec::new(),
             holders: Vec::new(),
+            packed_only: Vec::new(),
             sizes: vec![0; families],
             totals: vec![0; families],
-            weight: sampling.weight(),
-            scale: 0.0,
+            cores: vec![0; families],
+
+            scoring: Scoring::of(sampling),
             runs: Runs::default(),
             buckets: OnceLock::new(),
         }
     }
 
     /// Adds a key that is higher than all before it.
-    pub(super) fn push(&mut self, key: u64, family: FamilyId, holders: u32) {
+    pub(super) fn push(&mut self, key: u64, family: FamilyId, holders: u32, is_packed_only: bool) {
+        let entry = self.upper.len();
+        if is_packed_only {
+            self.packed_only.resize(entry / 32 + 1, 0);
+            self.packed_only[entry / 32] |= 1 << (entry % 32);
+        }
         self.upper.push((key >> 32) as u32);
         self.lower.push(key as u32);
         self.families.push(family.0);
         self.holders.push(holders);
         self.totals[family.index()] += u64::from(holders);
+        self.cores[family.index()] += u32::from(holders == self.sizes[family.index()]);
     }
 
-    /// Scales the scores by the median family, once all keys are added.
-    pub(super) fn finish(&mut self) {
-        let families = self.totals.iter().zip(&self.sizes).filter(|it| *it.0 > 0);
-        let mut totals = Vec::from_iter(families.map(|(&total, &size)| total as f32 / size as f32));
-        totals.sort_by(f32::total_cmp);
-        self.scale = totals
-            .get(totals.len() / 2)
-            .map_or(0.0, |it| it.sqrt() / CHANCE_KEYS);
-    }
-
-    /// `weight * ln(1 + scale * h / sqrt(t))`, where a key counts as the share of the family's
-    /// samples that hold it, `h` is the sum over the keys that a sample holds, and `t` over all.
-    /// `held` and `total` are those sums before they are divided by the family's `size`.
-    pub(super) fn score(&self, held: u64, total: u64, size: u32) -> f32 {
-        let root = (total.max(1) as f32 * size.max(1) as f32).sqrt();
-        self.weight * (self.scale * held as f32 / root).ln_1p()
+    fn is_packed_only(&self, entry: usize) -> bool {
+        self.packed_only
+            .get(entry / 32)
+            .is_some_and(|bits| bits >> (entry % 32) & 1 == 1)
     }
 
     /// What a sample shares, with up to `described` pieces of evidence for each of a few families.
@@ -121,7 +123,8 @@ impl ContentIndex {
         };
         let mut hits = Vec::from_iter(keys.iter().filter_map(hit));
         let is_benign = |hit: &&Hit| Some(FamilyId(hit.family)) == benign;
-        let benign_keys = reading.held.share() * hits.iter().filter(is_benign).count() as f32;
+        let read = reading.held.share() * (1.0 - reading.sample.parts.unread_share());
+        let benign_keys = read * hits.iter().filter(is_benign).count() as f32;
         hits.sort_unstable_by_key(|hit| (hit.family, hit.entry, hit.position));
         hits.dedup_by_key(|hit| hit.entry);
 
@@ -135,16 +138,28 @@ impl ContentIndex {
             Vec::from_iter(by_family.map(|hits| (hits[0].family as usize, held(hits), hits)));
         by_family
             .sort_by_key(|&(family, held, _)| Reverse(held / u64::from(self.sizes[family].max(1))));
-        let score = |family: usize, held| self.score(held, self.totals[family], self.sizes[family]);
-        let scores = by_family
-            .iter()
-            .map(|it| (FamilyId::new(it.0), score(it.0, it.1)))
-            .collect();
+        let overlap = |&(family, held, ref hits): &(usize, u64, &mut [Hit])| {
+            let (id, size) = (FamilyId::new(family), self.sizes[family]);
+            let in_core = hits
+                .iter()
+                .filter(|it| self.holders[it.entry] == size)
+                .count();
+            Overlap {
+                core_coverage: in_core as f32 / self.cores[family].max(1) as f32,
+                may_be_stub: 2 * hits
+                    .iter()
+                    .filter(|it| self.is_packed_only(it.entry))
+                    .count()
+                    > hits.len(),
+                ..self.scoring.overlap(id, held, self.totals[family], size)
+            }
+        };
+        let overlaps = by_family.iter().map(overlap).collect();
         let first = by_family
             .iter_mut()
             .take(DESCRIBED_FAMILIES * described.min(1));
         Shared {
-            scores,
+            overlaps,
             benign_share: (!keys.is_empty()).then(|| benign_keys / keys.len() as f32),
             findings: first
                 .flat_map(|it| self.describe(it.2, reading, described))
@@ -227,10 +242,16 @@ impl ContentIndex {
             limit: self.sampling.limit,
             entries: [&self.upper, &self.lower, &self.families, &self.holders]
                 .map(|it| Packed(it.clone())),
+            packed_only: Packed(self.packed_only.clone()),
             sizes: self.sizes.clone(),
             totals: self.totals.clone(),
-            weight: self.weight,
-            scale: self.scale,
+            cores: self.cores.clone(),
+
+            scoring: [
+                self.scoring.amount_weight,
+                self.scoring.unit,
+                self.scoring.coverage_weight,
+            ],
             runs: self.runs.0.iter().map(run).collect(),
         }
     }
@@ -240,6 +261,7 @@ impl ContentIndex {
         let kinds = [KeyKind::Bytes, KeyKind::Words, KeyKind::Tokens];
         let (kind, limit) = (*kinds.get(usize::from(it.kind))?, it.limit);
         let [upper, lower, families, holders] = it.entries.map(|it| it.0);
+        let [amount_weight, unit, coverage_weight] = it.scoring;
         let is_sound = [lower.len(), families.len(), holders.len()] == [upper.len(); 3]
             && upper.is_sorted()
             && upper
@@ -249,7 +271,7 @@ impl ContentIndex {
                 .iter()
                 .max()
                 .is_none_or(|&last| (last as usize) < count)
-            && [it.sizes.len(), it.totals.len()] == [count; 2]
+            && [it.sizes.len(), it.totals.len(), it.cores.len()] == [count; 3]
             && it
                 .runs
                 .iter()
@@ -264,10 +286,16 @@ impl ContentIndex {
             lower,
             families,
             holders,
+            packed_only: it.packed_only.0,
             sizes: it.sizes,
             totals: it.totals,
-            weight: it.weight,
-            scale: it.scale,
+            cores: it.cores,
+
+            scoring: Scoring {
+                amount_weight,
+                unit,
+                coverage_weight,
+            },
             runs: Runs(it.runs.into_iter().map(run).collect()),
             buckets: OnceLock::new(),
         })

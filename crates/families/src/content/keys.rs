@@ -56,15 +56,8 @@ impl Sampling {
         used.map(move |(kind, _, limit)| Self { view, kind, limit })
     }
 
-    /// How much its keys count beside the learners. Strings only repeat the byte 8-grams, and are
-    /// kept for people to read. Imports outlast a rebuild, and runs of tokens depend on the compiler.
-    pub(super) fn weight(self) -> f32 {
-        match self.kind {
-            KeyKind::Bytes => 1.0,
-            KeyKind::Words if Feature::Bytes.is_from(self.view) => 0.0,
-            KeyKind::Words => 2.0,
-            KeyKind::Tokens => 0.25,
-        }
+    pub(crate) fn is_of_strings(self) -> bool {
+        self.kind == KeyKind::Words && Feature::Strings.is_from(self.view)
     }
 
     pub(crate) fn request(self) -> Request<'static> {

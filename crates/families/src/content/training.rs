@@ -7,6 +7,7 @@ use malcast_progress::Progress;
 use rayon::prelude::*;
 
 use super::keys::KeyKind;
+use super::score::Overlap;
 use super::{ContentIndex, KeySample, Sampling, Shared};
 use crate::passes::Job;
 use crate::{Error, FamilyId, Pass, Task, Workers};
@@ -24,12 +25,12 @@ pub(crate) struct LeftOut {
     pub(crate) hidden: Shared,
 }
 
-/// Indexes the tasks' samples. A task's id is its index, its class is its family, and `groups` has
-/// its group. There are so many `families`, of which one may be benign.
+/// Indexes the tasks' samples. A task's id is its index, its class is its family, and `groups` and
+/// `packed` have its group and whether it is packed. There are so many `families`, of which one may be benign.
 pub(crate) fn index_content(
     sampling: Sampling,
     tasks: &[Task],
-    groups: &[u32],
+    (groups, packed): (&[u32], &[bool]),
     (families, benign): (usize, Option<FamilyId>),
     workers: &dyn Workers,
     progress: &Progress,
@@ -62,7 +63,8 @@ pub(crate) fn index_content(
         by_family.extend(families.map(|own| (FamilyId(label(&own[0]).0), own)));
         let is_owner = |it: &&(FamilyId, _)| by_family.len() == 1 || Some(it.0) == benign;
         if let Some(&(family, own)) = by_family.iter().find(is_owner) {
-            index.push(holders[0].0, family, own.len() as u32);
+            let is_packed_only = own.iter().all(|it| packed[it.1 as usize]);
+            index.push(holders[0].0, family, own.len() as u32, is_packed_only);
         }
         for &(family, own) in by_family.iter().filter(|_| by_family.len() <= 2) {
             let rival = by_family
@@ -76,7 +78,7 @@ pub(crate) fn index_content(
             }
         }
     }
-    index.finish();
+
     if sampling.kind == KeyKind::Bytes {
         progress.stage("Growing shared runs", tasks.len() as u64);
         let pass = Pass(Job::Runs(sampling, index.commonest(benign)));
@@ -134,25 +136,24 @@ impl Tally {
             let held = self.rivals.iter().filter(move |(_, sums)| sums[side] > 0);
             held.map(move |(&family, sums)| {
                 let (held, size) = (sums[side] as u64, index.sizes[family.index()]);
-                (
-                    family,
-                    index.score(held, index.totals[family.index()] + held, size),
-                )
+                index
+                    .scoring
+                    .overlap(family, held, index.totals[family.index()] + held, size)
             })
         };
         let own = (self.outside > 0).then(|| {
             let total = index.totals[family.index()] - self.inside as u64;
-            (
-                family,
-                index.score(
-                    self.outside as u64,
-                    total,
-                    index.sizes[family.index()] - in_group,
-                ),
-            )
+            let size = index.sizes[family.index()] - in_group;
+            // The core is what every training sample holds.
+            Overlap {
+                core_coverage: 1.0,
+                ..index
+                    .scoring
+                    .overlap(family, self.outside as u64, total, size)
+            }
         });
-        let shared = |scores| Shared {
-            scores,
+        let shared = |overlaps| Shared {
+            overlaps,
             ..Shared::default()
         };
         LeftOut {

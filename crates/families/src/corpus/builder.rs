@@ -57,6 +57,8 @@ impl<'a> CorpusBuilder<'a> {
         });
         let member = self.add(id, handle.name(), content, label, survey.sketches);
         (member.sha256, member.kind) = (survey.sha256, kind);
+        (member.platform, member.is_packed) = (survey.platform, survey.is_packed);
+        member.extraction = survey.extraction;
     }
 
     pub(super) fn add_row(&mut self, table: &FeatureTable, row: usize) {
@@ -99,6 +101,9 @@ impl<'a> CorpusBuilder<'a> {
             original,
             sha256: None,
             kind: None,
+            platform: Default::default(),
+            is_packed: false,
+            extraction: Default::default(),
             id,
             sketches,
         });

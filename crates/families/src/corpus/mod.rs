@@ -15,6 +15,7 @@ use malcast_samples::{Handle, Wanted};
 use builder::CorpusBuilder;
 pub use folders::family_folders;
 pub use join::LabelIndex;
+pub(crate) use sample::Extraction;
 pub use sample::{CorpusSample, Labelled};
 pub use warnings::Warnings;
 
@@ -56,14 +57,18 @@ impl Corpus {
         Self::survey(samples, &hashes, labels, views, workers, progress)
     }
 
-    /// Gives samples the families that [`read`](Self::read) would, and no views. A sample is read
+    /// Gives samples the families that [`read`](Self::read) would, and no views. Their files are
+    /// taken as they lie. A sample is read
     /// only if its label may name a hash, or names another file too.
     pub fn list(
-        samples: Vec<Labelled>,
+        mut samples: Vec<Labelled>,
         labels: Option<&LabelIndex>,
         workers: Arc<dyn Workers>,
         progress: &Progress,
     ) -> Result<(Self, Warnings), Error> {
+        samples
+            .iter_mut()
+            .for_each(|it| it.handle = it.handle.as_it_lies());
         let mut hashes = vec![Wanted::empty(); samples.len()];
         let mut namesakes = BTreeMap::<_, Vec<usize>>::new();
         for (index, sample) in samples.iter().enumerate() {

@@ -1,7 +1,8 @@
 //! One sample of a corpus.
 
 use jiff::Timestamp;
-use malcast_samples::{Handle, Kind};
+use malcast_samples::{Handle, Kind, Platform, Sample};
+use serde::{Deserialize, Serialize};
 
 use crate::tables::Label;
 use crate::{FamilyId, Sketch, View};
@@ -27,6 +28,29 @@ impl Labelled {
     }
 }
 
+/// How a sample's content relates to the bytes of its file.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Extraction {
+    #[default]
+    Whole,
+    /// A runtime or an overlay was left out.
+    Excerpt,
+    /// Some of it was decompressed or decoded.
+    Unpacked,
+}
+
+impl Extraction {
+    pub(crate) fn of(sample: &Sample) -> Self {
+        if sample.parts.are_unpacked() {
+            Self::Unpacked
+        } else if sample.is_excerpt {
+            Self::Excerpt
+        } else {
+            Self::Whole
+        }
+    }
+}
+
 /// One sample of a corpus.
 #[derive(Debug, Clone)]
 pub struct CorpusSample {
@@ -42,6 +66,10 @@ pub struct CorpusSample {
     /// A table's row has neither.
     pub sha256: Option<[u8; 32]>,
     pub kind: Option<Kind>,
+    pub(crate) platform: Platform,
+    /// Whether it is an executable that may be a mere stub.
+    pub(crate) is_packed: bool,
+    pub(crate) extraction: Extraction,
     /// Its number among the samples given, the unreadable ones included.
     pub(super) id: usize,
     pub(super) sketches: Vec<(View, Sketch)>,

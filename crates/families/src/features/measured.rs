@@ -1,6 +1,6 @@
 //! A sample as features.
 
-use malcast_samples::Kind;
+use malcast_samples::{Kind, Parts, Platform};
 
 use super::FeatureVector;
 use crate::Match;
@@ -19,6 +19,10 @@ pub struct Measured {
     pub kind: Option<Kind>,
     /// Whether its code looks compressed or encrypted, if its structure was read.
     pub packed: Option<bool>,
+    pub(crate) platform: Platform,
+    pub(crate) parts: Parts,
+    /// Those of its parts that are judged on their own too, by their index.
+    pub(crate) of_parts: Vec<(usize, Measured)>,
     /// One for each of the vectorizer's views; all are `None` for an empty sample.
     pub(crate) views: Vec<Option<ViewMeasure>>,
 }

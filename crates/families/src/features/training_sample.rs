@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use malcast_names::family_key;
-use malcast_samples::{Handle, Kind};
+use malcast_samples::{Handle, Kind, Platform};
 
 use crate::file::stored;
 use crate::{Corpus, FamilyId};
@@ -18,6 +18,7 @@ pub struct TrainingSample {
     pub group: Option<String>,
     pub first_seen: Option<Timestamp>,
     pub kind: Option<Kind>,
+    pub platform: Platform,
 }
 
 impl TrainingSample {
@@ -39,6 +40,7 @@ impl TrainingSample {
             group: member.group.clone(),
             first_seen: member.first_seen,
             kind: member.kind,
+            platform: member.platform.clone(),
         }
     }
 
@@ -50,10 +52,16 @@ impl TrainingSample {
             group: self.group.clone(),
             first_seen: self.first_seen.map(Timestamp::as_second),
             kind: self.kind.map(|kind| kind.name().to_owned()),
+            platform: (
+                self.platform.runtime.clone(),
+                self.platform.processor.clone(),
+                self.platform.has_runtime,
+            ),
         }
     }
 
     pub(super) fn from_stored(sample: stored::Sample) -> Option<Self> {
+        let (runtime, processor, has_runtime) = sample.platform;
         let first_seen = sample.first_seen.map(Timestamp::from_second);
         Some(Self {
             name: sample.name,
@@ -64,6 +72,11 @@ impl TrainingSample {
             kind: sample
                 .kind
                 .and_then(|name| serde_json::from_value(name.into()).ok()),
+            platform: Platform {
+                runtime,
+                processor,
+                has_runtime,
+            },
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use malcast_learn::Kind;
 use malcast_progress::Progress;
-use malcast_samples::{Handle, Wanted};
+use malcast_samples::{Handle, Part, Wanted};
 use rayon::prelude::*;
 
 use super::{Measured, TrainingSample, ViewMeasure, ViewVectorizer};
@@ -19,6 +19,7 @@ const MOST_EVIDENCE: usize = 10;
 #[derive(Debug, Clone)]
 pub struct Vectorizer {
     pub(crate) selection: Selection,
+    pub(crate) unwraps: bool,
     pub(crate) families: Vec<String>,
     pub(crate) samples: Vec<TrainingSample>,
     pub(crate) parts: Vec<ViewVectorizer>,
@@ -103,8 +104,18 @@ impl Vectorizer {
         self.require_any(handle, |_| true)
     }
 
+    /// A sample, as the training samples were read.
+    pub fn reading(&self, handle: &Handle) -> Handle {
+        if self.unwraps {
+            handle.clone()
+        } else {
+            handle.as_it_lies()
+        }
+    }
+
     /// Reads a sample once, for its features, its SHA-256 and whatever else is wanted.
     pub fn measure(&self, handle: &Handle, also: Wanted) -> Result<Measured, Error> {
+        let handle = &self.reading(handle);
         let mut request = Request::loading(also | Wanted::SHA256);
         for part in &self.parts {
             let content = part.content.iter().map(|it| it.sampling.request());
@@ -118,23 +129,7 @@ impl Vectorizer {
             found.map(|part| &*part.features.vocabulary)
         };
         let reading = reassign_trace(handle, read, vocabulary)?;
-        let benign = self.benign();
-        let measure = |part: &ViewVectorizer| {
-            if !reading.has(part.view()) {
-                return Ok(None);
-            }
-            Ok(Some(ViewMeasure {
-                row: part.features.row(&reading)?,
-                matches: part.matches(|size| reading.sketch(part.view(), size)),
-                shared: part
-                    .content
-                    .iter()
-                    .map(|it| it.shared(&reading, benign, MOST_EVIDENCE))
-                    .collect(),
-            }))
-        };
-        let views = self.parts.iter().map(measure);
-        let views = views.collect::<Result<Vec<_>, Error>>()?;
+        let views = self.measure_views(&reading)?;
         if views.iter().all(Option::is_none) {
             // It is merely empty, unless it is of another kind than the training samples.
             self.require_any(handle, |view| {
@@ -142,6 +137,23 @@ impl Vectorizer {
             })?;
         }
         let sample = &reading.sample;
+        let of_part = |(index, part): (usize, &Part)| {
+            let reading = Reading::of_part(part, request)?;
+            let measured = Measured {
+                kind: Some(part.kind),
+                packed: Some(reading.sample.packed || part.problem.is_some()),
+                platform: reading.sample.platform.clone(),
+                views: self.measure_views(&reading)?,
+                ..Measured::default()
+            };
+            Ok((index, measured))
+        };
+        let parts = sample
+            .parts
+            .all
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.is_sample());
         let has_structure = (request.wanted & handle.views()).contains(Wanted::STRUCTURE);
         Ok(Measured {
             name: handle.name().to_owned(),
@@ -149,9 +161,31 @@ impl Vectorizer {
             md5: sample.md5,
             sha1: sample.sha1,
             kind: Some(sample.kind),
-            packed: has_structure.then_some(sample.packed),
+            packed: (has_structure || !sample.parts.all.is_empty()).then_some(sample.packed),
+            platform: sample.platform.clone(),
+            of_parts: parts.map(of_part).collect::<Result<_, Error>>()?,
+            parts: sample.parts.described(),
             views,
         })
+    }
+
+    fn measure_views(&self, reading: &Reading) -> Result<Vec<Option<ViewMeasure>>, Error> {
+        let benign = self.benign();
+        let measure = |part: &ViewVectorizer| {
+            if !part.features.apply_to(reading) {
+                return Ok(None);
+            }
+            let shared = part
+                .content
+                .iter()
+                .map(|it| it.shared(reading, benign, MOST_EVIDENCE));
+            Ok(Some(ViewMeasure {
+                row: part.features.row(reading)?,
+                matches: part.matches(|size| reading.sketch(part.view(), size)),
+                shared: shared.collect(),
+            }))
+        };
+        self.parts.iter().map(measure).collect()
     }
 
     /// Measures the rows of a table by their index, and names the columns that it lacks.
@@ -187,6 +221,8 @@ impl Vectorizer {
             name: members[member].name.clone(),
             sha256: members[member].sha256,
             kind: members[member].kind,
+            packed: Some(members[member].is_packed),
+            platform: members[member].platform.clone(),
             views: vec![None; self.parts.len()],
             ..Measured::default()
         };
@@ -239,6 +275,7 @@ impl Vectorizer {
             families: stored::Families {
                 names: self.families.clone(),
                 selected_overall: self.selection == Selection::Overall,
+                unwraps: self.unwraps,
             },
             samples: stored::Samples(self.samples.iter().map(|it| it.to_stored()).collect()),
             views: self.parts.iter().map(ViewVectorizer::to_stored).collect(),
@@ -256,6 +293,7 @@ impl Vectorizer {
                 true => Selection::Overall,
                 false => Selection::PerFamily,
             },
+            unwraps: it.families.unwraps,
             families: it.families.names,
             parts,
             samples,

@@ -47,6 +47,16 @@ impl ViewFeatures {
         Ok(request)
     }
 
+    /// Whether the sample has the view. An executable's opcodes count only if any of them is known,
+    /// which they are not for another processor.
+    pub(crate) fn apply_to(&self, reading: &Reading) -> bool {
+        let code = reading.tokens(self.view).filter(|_| {
+            !reading.sample.parts.all.is_empty() || reading.sample.kind.is_executable()
+        });
+        let is_known = |name: &String| self.vocabulary.number(name).is_some();
+        reading.has(self.view) && code.is_none_or(|it| it.vocabulary().iter().any(is_known))
+    }
+
     pub(crate) fn row(&self, reading: &Reading) -> Result<FeatureVector, Error> {
         let tokens = self.vocabulary.translate(reading, self.view);
         let input = Input {

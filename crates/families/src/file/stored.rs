@@ -54,6 +54,8 @@ pub(crate) struct Families {
     pub names: Vec<String>,
     /// Whether features were selected for all families together, and not for each.
     pub selected_overall: bool,
+    /// Whether samples are taken apart, and not read as their files lie.
+    pub unwraps: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +71,8 @@ pub(crate) struct Sample {
     pub first_seen: Option<i64>,
     /// The name of its kind of file.
     pub kind: Option<String>,
+    /// Its runtime and processor, and whether that runtime is among its content.
+    pub platform: (String, String, bool),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -127,10 +131,14 @@ pub(crate) struct ContentIndex {
     pub limit: u64,
     /// The upper and lower halves of the keys, their families, and how many samples hold each.
     pub entries: [Packed<u32>; 4],
+    /// A bit for each key that only packed samples hold.
+    pub packed_only: Packed<u32>,
     pub sizes: Vec<u32>,
     pub totals: Vec<u64>,
-    pub weight: f32,
-    pub scale: f32,
+    pub cores: Vec<u32>,
+
+    /// The weight of an amount of keys, its unit, and the weight of coverage.
+    pub scoring: [f32; 3],
     /// A key, how many bytes come before its 8-gram, and the bytes.
     pub runs: Vec<(u64, usize, serde_bytes::ByteBuf)>,
 }
@@ -156,6 +164,10 @@ pub(crate) struct Naming {
     pub least_similarity: f32,
     pub benign_share: f32,
     pub least_conflict: f32,
+    pub single_sample_margin: f32,
+    pub fewest_core_strings: u32,
+    pub core_shares: [f32; 2],
+    pub least_probability: f32,
     /// The accuracy, the shares named and wrong, that of unknown families named, and whether
     /// these were found in time order.
     pub estimate: Option<([f64; 3], Option<f64>, bool)>,

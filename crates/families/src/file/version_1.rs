@@ -85,6 +85,11 @@ impl Model {
                 least_similarity: 0.1,
                 benign_share: 0.5,
                 least_conflict: 4.0,
+                // These three are of exclusive content, which it has none of.
+                single_sample_margin: 0.0,
+                fewest_core_strings: 0,
+                core_shares: [0.0; 2],
+                least_probability: 1e-6,
                 estimate: None,
             },
             learners: self.learners.into_iter().map(learner).collect(),
@@ -136,6 +141,7 @@ impl Vectorizer {
             families: stored::Families {
                 names: self.families,
                 selected_overall: self.selected_overall,
+                unwraps: false,
             },
         })
     }

@@ -1,21 +1,22 @@
 //! A learner for each view, and their pooled verdict.
 
+mod census;
 mod explain;
 mod naming;
+mod parts;
 mod pooling;
 mod summary;
 mod threshold;
 mod trials;
 mod view_model;
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
 use malcast_learn::Learner;
 use malcast_progress::Progress;
-use malcast_samples::{Handle, Kind, Wanted};
+use malcast_samples::{Handle, Wanted};
 
+use census::Census;
 use naming::Naming;
 use pooling::{Pooled, Pooling};
 pub use summary::{Estimate, FamilySummary, Summary, Suspect, ViewSummary};
@@ -53,15 +54,6 @@ pub struct Model {
     naming: Naming,
     estimate: Option<Estimate>,
     census: OnceLock<Census>,
-}
-
-/// What the rule asks of the training samples, counted once.
-#[derive(Debug, Clone)]
-struct Census {
-    /// By family.
-    sizes: Vec<usize>,
-    /// The families that have files of each kind, ascending.
-    kinds: HashMap<Option<Kind>, Vec<FamilyId>>,
 }
 
 impl Model {
@@ -143,15 +135,20 @@ impl Model {
     /// # Panics
     /// If another vectorizer than this model's measured them.
     pub fn judge(&self, samples: &[Measured], judging: &Judging) -> Vec<Verdict> {
-        let verdict = |(sample, views): (_, Vec<_>)| self.verdict(sample, &views, judging);
-        let predictions = self.predict(samples, judging.refusal);
-        samples.iter().zip(predictions).map(verdict).collect()
+        let parts = samples.iter().flat_map(|sample| &sample.of_parts);
+        let all = Vec::from_iter(samples.iter().chain(parts.map(|part| &part.1)));
+        let verdict = |(sample, views): (&&Measured, Vec<_>)| self.verdict(sample, &views, judging);
+        let predictions = self.predict(&all, judging.refusal);
+        let mut verdicts = Vec::from_iter(all.iter().zip(predictions).map(verdict));
+        let mut of_parts = verdicts.split_off(samples.len()).into_iter();
+        let combine = |(sample, whole)| parts::combine(sample, whole, &mut of_parts);
+        samples.iter().zip(verdicts).map(combine).collect()
     }
 
     /// For each sample, the prediction of each view that it has.
     fn predict<'a>(
         &'a self,
-        samples: &'a [Measured],
+        samples: &[&'a Measured],
         refusal: Option<f64>,
     ) -> Vec<Vec<ViewPrediction<'a>>> {
         let mut predictions: Vec<Vec<_>> = samples.iter().map(|_| Vec::new()).collect();
@@ -173,13 +170,18 @@ impl Model {
     ) -> Verdict {
         let mut pooled = self.pooling.pool(views, &self.vectorizer);
         let is_novel = pooled.threshold.is_some_and(|it| pooled.novelty > it);
-        let candidate = self.candidate(views, &pooled, sample.kind);
+        let candidate = self.candidate(views, &pooled, &sample.platform);
         // The study's learners have no threshold, and a share to refuse goes by novelty alone.
         let least_margin = (pooled.threshold.is_some() && judging.refusal.is_none())
-            .then(|| self.naming.threshold(judging.precision));
+            .then(|| self.least_margin(candidate.family, judging.precision));
         let reason = match least_margin {
             _ if views.is_empty() => Some(Reason::Empty),
-            Some(threshold) => candidate.objection(&self.naming, threshold, is_novel),
+            Some(threshold) => candidate
+                .objection(&self.naming, threshold, is_novel)
+                .or_else(|| {
+                    self.rests_on_stub(sample, views, candidate.family)
+                        .then_some(Reason::Packed)
+                }),
             None => is_novel.then_some(Reason::UnlikeEveryFamily),
         };
         if least_margin.is_some() && reason.is_none() && candidate.family != pooled.guess {
@@ -201,6 +203,8 @@ impl Model {
             reason,
             kind: sample.kind,
             packed: sample.packed,
+            layers: Vec::new(),
+            parts: Vec::new(),
             views: views.iter().map(|view| view.part.view()).collect(),
             runner_up: runner_up
                 .filter(|_| !views.is_empty())
@@ -249,19 +253,7 @@ impl Model {
     }
 
     fn census(&self) -> &Census {
-        self.census.get_or_init(|| {
-            let mut kinds = HashMap::<_, BTreeSet<_>>::default();
-            for sample in &self.vectorizer.samples {
-                kinds.entry(sample.kind).or_default().insert(sample.family);
-            }
-            Census {
-                sizes: self.vectorizer.family_sizes(),
-                kinds: kinds
-                    .into_iter()
-                    .map(|(kind, it)| (kind, Vec::from_iter(it)))
-                    .collect(),
-            }
-        })
+        self.census.get_or_init(|| Census::of(&self.vectorizer))
     }
 
     fn name(&self, family: FamilyId) -> String {
@@ -285,6 +277,11 @@ impl Model {
                 least_similarity: self.naming.least_similarity,
                 benign_share: self.naming.benign_share,
                 least_conflict: self.naming.least_conflict,
+                single_sample_margin: self.naming.single_sample_margin,
+                fewest_core_strings: self.naming.fewest_core_strings,
+                core_shares: self.naming.core_shares,
+                least_probability: self.naming.least_probability,
+
                 estimate: self.estimate.map(|it| {
                     (
                         [it.accuracy, it.named, it.wrong_names],
@@ -321,6 +318,10 @@ impl Model {
                 least_similarity: it.naming.least_similarity,
                 benign_share: it.naming.benign_share,
                 least_conflict: it.naming.least_conflict,
+                single_sample_margin: it.naming.single_sample_margin,
+                fewest_core_strings: it.naming.fewest_core_strings,
+                core_shares: it.naming.core_shares,
+                least_probability: it.naming.least_probability,
             },
             estimate: it.naming.estimate.map(
                 |([accuracy, named, wrong_names], unknown_named, is_in_time_order)| Estimate {
@@ -342,7 +343,7 @@ impl Judging {
 
     /// What has to be read of a sample besides its features: an explanation says if it is packed.
     pub fn wanted(&self) -> Wanted {
-        let mut wanted = Wanted::empty();
+        let mut wanted = Wanted::PARTS;
         wanted.set(Wanted::STRUCTURE, self.evidence > 0);
         wanted.set(Wanted::MD5 | Wanted::SHA1, self.all_hashes);
         wanted

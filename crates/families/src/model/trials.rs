@@ -1,18 +1,29 @@
 //! Trying the rule on held-out training samples, which sets its thresholds and its estimates.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use malcast_learn::HeldOut;
 use malcast_progress::Progress;
 use rayon::prelude::*;
 
-use super::naming::Naming;
+use super::naming::{Naming, Support};
 use super::threshold::{Trial, outcome, thresholds};
 use super::{Estimate, Model, ViewPrediction};
 use crate::dataset::Later;
 use crate::{Dataset, Error, FamilyId, TrainingSample};
 
-/// A trial, and the chance that its guess was right.
-type Tried = (Trial, f64);
+struct Tried {
+    trial: Trial,
+    /// The chance that its guess was right.
+    right: f64,
+    /// Whether the model that judged it had its family.
+    is_known: bool,
+    /// In days since 1970.
+    day: Option<i64>,
+}
+
+const SECONDS_PER_DAY: i64 = 86_400;
 
 impl Model {
     /// Sets the thresholds and the estimate, on the newest samples if the dataset holds them out.
@@ -35,13 +46,15 @@ impl Model {
         // With one of two families hidden, the other has no rival and so no margin.
         let hidden =
             (self.families().len() > 2).then(|| self.try_held_out(dataset, &weights, true));
-        let hidden = Vec::from_iter(hidden.into_iter().flatten().map(|it| it.0));
-        let (known, right): (Vec<_>, Vec<_>) = known.into_iter().unzip();
-        self.naming = Naming::new(thresholds(&known, dataset.later.is_some(), &hidden));
+        let hidden = Vec::from_iter(hidden.into_iter().flatten().map(|it| it.trial));
+        let accuracy = accuracy(&known, dataset.later.is_some());
+        let of_known = Vec::from_iter(known.iter().filter(|it| it.is_known).map(|it| it.trial));
+        let known = Vec::from_iter(known.iter().map(|it| it.trial));
+        self.naming = Naming::new(thresholds(&of_known, dataset.later.is_some(), &hidden));
         let threshold = self.naming.threshold(None);
         let (named, wrong_names) = outcome(&known, threshold);
         self.estimate = (!known.is_empty()).then(|| Estimate {
-            accuracy: right.iter().sum::<f64>() / right.len() as f64,
+            accuracy,
             named,
             wrong_names,
             unknown_named: (!hidden.is_empty()).then(|| outcome(&hidden, threshold).0),
@@ -63,7 +76,9 @@ impl Model {
         let size = older.batch_size(samples.len());
         let batches = samples.par_chunks(size).zip(measured.par_chunks(size));
         let tried = batches.flat_map_iter(|(samples, measured)| {
-            let predictions = samples.iter().zip(older.predict(measured, None));
+            let predictions = samples
+                .iter()
+                .zip(older.predict(&Vec::from_iter(measured), None));
             Vec::from_iter(predictions.filter_map(|(&index, views)| {
                 let sample = &self.vectorizer.samples[index];
                 let family = older.families().binary_search(&self.name(sample.family));
@@ -158,8 +173,10 @@ impl Model {
     ) -> Option<Tried> {
         views.first()?;
         let pooled = self.pooling.pool(views, &self.vectorizer);
-        let candidate = self.candidate(views, &pooled, sample.kind);
-        let is_named = candidate.has_evidence && Some(candidate.family) != self.vectorizer.benign();
+        let candidate = self.candidate(views, &pooled, &sample.platform);
+        // Related programs are refused too, but counting them keeps the threshold on the safe side.
+        let is_named = candidate.support != Support::None
+            && Some(candidate.family) != self.vectorizer.benign();
         let trial = Trial {
             margin: is_named.then_some(candidate.margin),
             is_right: Some(candidate.family) == truth,
@@ -168,13 +185,32 @@ impl Model {
         let mut shared = views.iter().flat_map(|view| &view.shared).peekable();
         let is_doubtful = chosen_on_it
             && shared.peek().is_some()
-            && !shared
-                .flat_map(|it| &it.scores)
-                .any(|it| it.0 == pooled.guess);
+            && !shared.any(|it| it.with(pooled.guess).is_some());
         let right = match is_doubtful {
             true => 1.0 / self.families().len() as f64,
             false => f64::from(Some(pooled.guess) == truth),
         };
-        Some((trial, right))
+        let day = sample
+            .first_seen
+            .map(|it| it.as_second().div_euclid(SECONDS_PER_DAY));
+        Some(Tried {
+            trial,
+            right,
+            is_known: truth.is_some(),
+            day,
+        })
     }
+}
+
+/// In time order it is a mean over days, since a campaign's burst says little of what follows it.
+/// A day weighs its rank, so that the latest count most.
+fn accuracy(tried: &[Tried], is_in_time_order: bool) -> f64 {
+    let mut days = BTreeMap::<_, (f64, f64)>::new();
+    for it in tried {
+        let (right, all) = days.entry(it.day.filter(|_| is_in_time_order)).or_default();
+        (*right, *all) = (*right + it.right, *all + 1.0);
+    }
+    let ranked = (1..).map(f64::from).zip(days.values());
+    let sum: f64 = ranked.map(|(rank, (right, all))| rank * right / all).sum();
+    sum / (days.len() * (days.len() + 1) / 2) as f64
 }

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use malcast_samples::{Kind, Wanted};
+use malcast_samples::{Kind, Platform, Wanted};
 use malcast_source::Unreadable;
 use serde::{Deserialize, Serialize};
 
 use super::verdicts::{SentModel, Verdicts};
 use super::{Failures, Task, Threads};
 use crate::content::{ContentIndex, KeySample, Runs, Sampling, Shared};
+use crate::corpus::Extraction;
 use crate::features::{TransitionCounts, ViewFeatures, Vocabulary};
 use crate::reading::{Reading, Request};
 use crate::views::word_key;
@@ -50,6 +51,9 @@ pub(crate) enum Job<'a> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Survey {
     pub(crate) kind: Kind,
+    pub(crate) platform: Platform,
+    pub(crate) is_packed: bool,
+    pub(crate) extraction: Extraction,
     pub(crate) sha256: Option<[u8; 32]>,
     /// Its other hashes, and those of the file that a report is about, in hex.
     pub(crate) other_hashes: Vec<String>,
@@ -230,6 +234,10 @@ impl Survey {
         let present = views.iter().filter(|&&view| reading.has(view));
         Self {
             kind: sample.kind,
+            platform: sample.platform.clone(),
+            // A listing has no headers that would tell a stub from its payload.
+            is_packed: sample.packed && sample.kind.is_executable(),
+            extraction: Extraction::of(sample),
             sha256: sample.sha256,
             other_hashes: own
                 .into_iter()

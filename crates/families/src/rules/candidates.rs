@@ -243,6 +243,12 @@ fn look_everywhere(
                     }
                 }
             })?;
+            if let Some(file) = &sample.file {
+                finder.scan(file, |_, candidates| {
+                    let foreign = candidates.iter().filter(|it| sample.family != Some(it.0));
+                    foreign.for_each(|it| it.1.note_foreign(index, sample.fold));
+                })?;
+            }
             Ok::<_, Error>(progress.advance(1)?)
         })?;
     }

@@ -68,6 +68,7 @@ pub fn rules(corpus: &Corpus, seed: u64, progress: &Progress) -> Result<Rules, E
             FamilyRule {
                 family: family.name.to_owned(),
                 samples: family.size,
+                unpacked: family.unpacked,
                 reason: rule.as_ref().err().cloned(),
                 rule: rule.ok(),
             }

@@ -17,6 +17,8 @@ pub struct FamilyRule {
     pub family: String,
     /// Its samples that have bytes; identical files count once.
     pub samples: usize,
+    /// How many of those were unpacked. The rule may match only their content, and not their files.
+    pub unpacked: usize,
     pub rule: Option<Rule>,
     pub reason: Option<NoRule>,
 }

@@ -6,6 +6,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 
+use crate::corpus::Extraction;
 use crate::leakage::LeakageGroups;
 use crate::{BENIGN, Corpus, Feature};
 
@@ -25,6 +26,8 @@ pub(super) fn positions(holders: Holders) -> impl Iterator<Item = usize> {
 
 pub(super) struct Sample<'a> {
     pub(super) handle: &'a Handle,
+    /// Its file as it lies, which is what YARA scans, where that is not the same.
+    pub(super) file: Option<Handle>,
     /// An index in [`RuleSamples::families`]; `None` if it is benign.
     pub(super) family: Option<usize>,
     pub(super) fold: usize,
@@ -35,6 +38,8 @@ pub(super) struct Sample<'a> {
 pub(super) struct Family<'a> {
     pub(super) name: &'a str,
     pub(super) size: usize,
+    /// How many of its samples were unpacked.
+    pub(super) unpacked: usize,
     /// The samples that its strings come from; none if it has too few to test a rule.
     pub(super) exemplars: Vec<usize>,
     /// The exemplars that each draft may use.
@@ -71,7 +76,7 @@ impl<'a> RuleSamples<'a> {
             if let (Some(family), Some(handle)) =
                 (corpus.members()[index].family, corpus.handle(index))
             {
-                by_family[family.index()].push((handle, group));
+                by_family[family.index()].push((handle, group, corpus.members()[index].extraction));
             }
         }
         let mut input = Self::default();
@@ -83,16 +88,17 @@ impl<'a> RuleSamples<'a> {
     }
 
     /// Deals the members into the folds in turn, but near-duplicates, or a named group, all into one.
-    fn add(&mut self, name: &'a str, members: &[(&'a Handle, u32)]) {
+    fn add(&mut self, name: &'a str, members: &[(&'a Handle, u32, Extraction)]) {
         let family = (name != BENIGN).then_some(self.families.len());
         let first = self.samples.len();
         let mut turns = 0..;
         let mut deal = || turns.next().unwrap_or_default() % FOLDS;
         let mut folds_of_groups = HashMap::default();
-        for &(handle, group) in members {
+        for &(handle, group, extraction) in members {
             let fold = *folds_of_groups.entry(group).or_insert_with(&mut deal);
             self.samples.push(Sample {
                 handle,
+                file: (extraction != Extraction::Whole).then(|| handle.as_it_lies()),
                 family,
                 fold,
                 exemplar: None,
@@ -121,6 +127,10 @@ impl<'a> RuleSamples<'a> {
         self.families.push(Family {
             name,
             size,
+            unpacked: members
+                .iter()
+                .filter(|it| it.2 == Extraction::Unpacked)
+                .count(),
             exemplars,
             sources,
         });

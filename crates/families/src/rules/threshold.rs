@@ -143,15 +143,17 @@ pub(super) fn count(
     progress.stage("Testing rules", input.samples.len() as u64);
     input.samples.par_iter().try_for_each(|sample| {
         let mut held = BTreeMap::<(usize, usize), u64>::new();
-        finder.scan(sample.handle, |occurrence, strings| {
-            for &(family, draft, index) in strings {
-                if [sample.fold, FOLDS].contains(&draft)
-                    && drafts[family][draft][index].is_at(occurrence)
-                {
-                    *held.entry((family, draft)).or_default() |= 1 << index;
+        for handle in sample.file.iter().chain([sample.handle]) {
+            finder.scan(handle, |occurrence, strings| {
+                for &(family, draft, index) in strings {
+                    if [sample.fold, FOLDS].contains(&draft)
+                        && drafts[family][draft][index].is_at(occurrence)
+                    {
+                        *held.entry((family, draft)).or_default() |= 1 << index;
+                    }
                 }
-            }
-        })?;
+            })?;
+        }
         for ((family, draft), strings) in held {
             for (counts, length) in counts[family].iter().zip(LENGTHS) {
                 let histogram = if draft == FOLDS {

@@ -51,6 +51,7 @@ views! {
     Opcodes: opcodes,
     Calls: calls,
     Table: table,
+    Summary: summary,
     #[cfg(test)] Urls: urls,
 }
 

@@ -1,4 +1,4 @@
-//! The instructions of x86 code, a disassembly or a trace.
+//! The instructions of native or .NET code, a disassembly or a trace.
 
 use malcast_samples::{Sample, Tokens, Wanted};
 

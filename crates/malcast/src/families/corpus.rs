@@ -117,6 +117,9 @@ pub(crate) fn read_corpus_like(
                     .extract_if(.., |file| !is_named(file))
                     .map(|file| file.handle.name().to_owned()),
             );
+            files
+                .iter_mut()
+                .for_each(|it| it.handle = recipe.reading(&it.handle));
             let views = recipe.views(files.iter().map(|file| &file.handle));
             Corpus::read(
                 files,

@@ -242,6 +242,9 @@ fn with_model(
                     })
                     .is_ok()
             });
+            files
+                .iter_mut()
+                .for_each(|it| it.handle = vectorizer.reading(&it.handle));
             Corpus::read(
                 files,
                 labels.as_ref(),

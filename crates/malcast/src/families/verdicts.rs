@@ -49,7 +49,8 @@ impl Serialize for Verdicts {
                 "sample": input.name, "sha256": null, "family": null, "guess": null,
                 "probability": null, "novelty": null, "threshold": null, "margin": null,
                 "least_margin": null, "reason": null,
-                "kind": null, "packed": null, "views": [], "runner_up": null, "nearest": null,
+                "kind": null, "packed": null, "layers": [], "parts": [],
+                "views": [], "runner_up": null, "nearest": null,
                 "evidence": [], "fault": input.fault, "message": input.message,
             }))?;
         }
@@ -130,7 +131,7 @@ impl Tabular for Verdicts {
                     .iter()
                     .map(|&probability| Cell::from(probability)),
             );
-            cells.push(verdict.margin.into());
+            cells.extend(row![verdict.margin, verdict.layers.join(" ")]);
             cells
         };
         let columns = COLUMNS
@@ -140,7 +141,7 @@ impl Tabular for Verdicts {
         Table::new(
             columns
                 .chain(self.probability_columns())
-                .chain(["margin".to_owned()]),
+                .chain(["margin", "layers"].map(String::from)),
             self.verdicts.iter().map(cells),
         )
     }
@@ -175,7 +176,7 @@ impl Tabular for Verdicts {
         let explained = self
             .verdicts
             .iter()
-            .filter(|verdict| self.explained && !verdict.evidence.is_empty());
+            .filter(|verdict| self.explained && verdict.evidence.len() + verdict.parts.len() > 0);
         [overview]
             .into_iter()
             .chain(explained.map(explanation))
@@ -208,7 +209,9 @@ fn at_a_glance(verdict: &Verdict) -> Vec<Cell> {
     let notes = [
         refused,
         close.map(|second| format!("or {}", second.family)),
-        (verdict.packed == Some(true)).then(|| "packed".to_owned()),
+        (!verdict.layers.is_empty()).then(|| format!("through {}", verdict.layers.join(", "))),
+        (verdict.packed == Some(true) && verdict.reason != Some(Reason::Packed))
+            .then(|| "packed".to_owned()),
         other.map(|nearest| format!("nearest is {}", nearest.family)),
         evidence.map(|evidence| shortened(&evidence.text)),
     ];
@@ -246,11 +249,13 @@ fn explanation(verdict: &Verdict) -> Table {
             Cell::percent(evidence.weight.into(), 1)
         ]
     };
-    Table::new(
+    let table = Table::new(
         ["evidence", "at", "in training", "weight"],
         verdict.evidence.iter().map(cells),
     )
-    .titled(format!("{}: for {}", verdict.sample, verdict.guess))
+    .titled(format!("{}: for {}", verdict.sample, verdict.guess));
+    let parts = verdict.parts.iter().map(|part| format!("Part: {part}"));
+    parts.fold(table, Table::noting)
 }
 
 fn shortened(text: &str) -> String {

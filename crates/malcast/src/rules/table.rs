@@ -16,6 +16,7 @@ impl Tabular for Rules {
             "set_aside_coverage",
             "set_aside_false_hits",
             "reason",
+            "unpacked",
         ];
         let cells = |family: &FamilyRule| {
             let rule = family.rule.as_ref();
@@ -30,6 +31,7 @@ impl Tabular for Rules {
                 rule.map(|rule| rule.set_aside.coverage()),
                 rule.map(|rule| rule.set_aside.false_hits),
                 family.reason.as_ref().map(ToString::to_string),
+                family.unpacked,
             ]
         };
         Table::new(columns, self.families.iter().map(cells))
@@ -55,7 +57,17 @@ impl Tabular for Rules {
             "trial false hits",
         ];
         let note = "Trials are rules made without a third of the samples, and tried on that third.";
-        let mut tables = vec![Table::new(columns, written).titled("Rules").noting(note)];
+        let unpacked = self
+            .families
+            .iter()
+            .filter(|it| it.rule.is_some() && it.unpacked > 0);
+        let unpacked = unpacked.map(|FamilyRule { family, samples, unpacked, .. }| {
+format!("{family}: {unpacked} of its {samples} samples were unpacked, and the rule may match only their unpacked content.")
+});
+        let mut tables = vec![unpacked.fold(
+            Table::new(columns, written).titled("Rules").noting(note),
+            Table::noting,
+        )];
 
         let missing = self
             .families

@@ -9,7 +9,7 @@ use malcast_progress::Progress;
 use malcast_source::{Entry, starts_like_archive};
 use rayon::prelude::*;
 
-use crate::handle::Part;
+use crate::handle::SampleFile;
 use crate::place::Place;
 use crate::{Error, Handle, ReadAs, ReadOptions};
 
@@ -37,7 +37,7 @@ struct Unopened {
 
 impl Unopened {
     fn handle(&self, read_as: ReadAs) -> Handle {
-        let part = Part {
+        let file = SampleFile {
             name: self.entry.name().to_owned(),
             read_as,
             size: self.entry.size(),
@@ -47,7 +47,8 @@ impl Unopened {
             name: self.entry.name().into(),
             input: self.input,
             below: self.below,
-            parts: Arc::new([part]),
+            files: Arc::new([file]),
+            unwraps: true,
         }
     }
 
@@ -160,7 +161,11 @@ impl<'a> Expander<'a> {
             )
         };
         if self.read_as == Some(ReadAs::Raw) || !starts_like_archive(&head) {
-            return Ok(vec![Finding::Sample(itself())]);
+            let unwraps = self.read_as != Some(ReadAs::Raw);
+            return Ok(vec![Finding::Sample(Handle {
+                unwraps,
+                ..itself()
+            })]);
         }
         let is_labelled = |file: &Unopened| (self.labelled)(&file.handle(ReadAs::Raw));
         let members = file.members();
@@ -281,6 +286,7 @@ impl<'a> Expander<'a> {
 pub(crate) fn single(name: &str, bytes: Vec<u8>, read_as: Option<ReadAs>) -> Handle {
     let head = bytes[..bytes.len().min(HEAD as usize)].to_vec();
     let entry = Entry::memory(name, bytes);
+    let unwraps = read_as != Some(ReadAs::Raw);
     let read_as = read_as.unwrap_or_else(|| ReadAs::detect(&entry, &head));
     let file = Unopened {
         place: Place::new(entry.clone(), None, Arc::default()),
@@ -288,7 +294,10 @@ pub(crate) fn single(name: &str, bytes: Vec<u8>, read_as: Option<ReadAs>) -> Han
         input: 0,
         below: file_name_start(name),
     };
-    file.handle(read_as)
+    Handle {
+        unwraps,
+        ..file.handle(read_as)
+    }
 }
 
 fn file_name_start(name: &str) -> usize {

@@ -19,9 +19,9 @@ pub fn pair_listings(handles: Vec<Handle>) -> Vec<Handle> {
             continue;
         };
         let first = &mut joined[index];
-        let mut parts = [first.parts[0].clone(), handle.parts[0].clone()];
-        parts.sort_by_key(|part| part.read_as == ReadAs::Asm);
-        first.parts = parts.into();
+        let mut files = [first.files[0].clone(), handle.files[0].clone()];
+        files.sort_by_key(|file| file.read_as == ReadAs::Asm);
+        first.files = files.into();
         if first.below > stem.len() {
             first.below = stem
                 .rfind(std::path::is_separator)
@@ -35,7 +35,7 @@ pub fn pair_listings(handles: Vec<Handle>) -> Vec<Handle> {
 /// A listing's name without its extension, and whether it is the `.asm`. Compression is looked
 /// through: `X.asm.gz!X.asm` has the stem `X`.
 fn stem(handle: &Handle) -> Option<(String, bool)> {
-    let is_asm = match handle.parts[0].read_as {
+    let is_asm = match handle.files[0].read_as {
         ReadAs::Bytes => false,
         ReadAs::Asm => true,
         _ => return None,

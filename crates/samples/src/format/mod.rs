@@ -3,6 +3,7 @@
 pub(crate) mod disassembly;
 pub(crate) mod executable;
 pub(crate) mod hex_listing;
+pub(crate) mod other;
 pub(crate) mod report;
 pub(crate) mod text;
 pub(crate) mod trace;
@@ -19,7 +20,7 @@ use crate::Wanted;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ReadAs {
-    /// Bytes and strings alone. As an option, it also leaves archives unopened.
+    /// Bytes and strings alone. As an option, it also leaves archives and wrappers unopened.
     Raw,
     /// Bytes and strings, and whatever parses as PE, ELF or Mach-O.
     Executable,
@@ -81,7 +82,8 @@ impl ReadAs {
             Self::Asm => code,
             Self::Trace => Wanted::OPCODES | Wanted::CALLS,
             Self::Opcodes => Wanted::OPCODES,
-            Self::Calls | Self::Report => Wanted::CALLS,
+            Self::Calls => Wanted::CALLS,
+            Self::Report => Wanted::CALLS | Wanted::SUMMARY,
         }
     }
 
@@ -117,6 +119,13 @@ pub(crate) enum ReaderError {
     Io(io::Error),
     /// Where in the file, and why.
     Malformed(String),
+    Refused(crate::Error),
+}
+
+impl From<crate::Error> for ReaderError {
+    fn from(error: crate::Error) -> Self {
+        Self::Refused(error)
+    }
 }
 
 impl From<io::Error> for ReaderError {

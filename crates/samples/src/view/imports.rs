@@ -43,6 +43,11 @@ impl Imports {
         self.0.len() >= MAX_IMPORTS
     }
 
+    pub(crate) fn append(&mut self, mut other: Self) {
+        self.0.append(&mut other.0);
+        self.0.truncate(MAX_IMPORTS);
+    }
+
     pub(crate) fn push(&mut self, library: &[u8], function: &[u8]) {
         if !self.is_full() {
             self.0.push(Import {

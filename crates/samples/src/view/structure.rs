@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Bits per byte from which data is taken to be compressed or encrypted; x86 code has 5.5 to 6.8.
-pub(crate) const PACKED_ENTROPY: f64 = 7.2;
+use crate::entropy::entropy;
+use crate::format::executable::range_in;
 
 /// Sizes in bytes, entropies in bits per byte, counts and flags, by name.
 ///
@@ -55,8 +55,8 @@ impl Histogram {
     /// Each byte is counted once, however the parts overlap.
     pub(crate) fn add_with_parts(&mut self, file: &[u8], parts: &[&[u8]]) -> Vec<f64> {
         let range = |part: &&[u8]| {
-            let start = part.first().and_then(|first| file.element_offset(first));
-            start.map_or([0, 0], |start| [start, start + part.len()])
+            let range = range_in(file, part);
+            [range.start, range.end]
         };
         let ranges: Vec<[usize; 2]> = parts.iter().map(range).collect();
         let cuts: BTreeSet<usize> = ranges
@@ -110,12 +110,4 @@ impl Histogram {
         structure.set("bytes.zero_share", share(&counts[..1]));
         structure.set("bytes.printable_share", share(&counts[0x20..0x7f]));
     }
-}
-
-/// The sum of `p * log2(1 / p)` over the byte values.
-fn entropy(counts: &[u64; 256]) -> f64 {
-    let total = counts.iter().sum::<u64>() as f64;
-    let present = counts.iter().filter(|&&count| count > 0);
-    let shares = present.map(|&count| count as f64 / total);
-    shares.fold(0.0, |sum, share| sum - share * share.log2())
 }

@@ -32,7 +32,10 @@ fn check(name: &str, file: &[u8]) {
                     .iter()
                     .all(|(_, value)| value.is_finite() && value >= 0.0)
             );
-            assert!(name.contains('.') || crate::content(&crate::named(name, file)) == file);
+            assert!(
+                name.contains('.')
+                    || crate::content(&crate::named(name, file).as_it_lies()) == file
+            );
         }
         Err(Error::Malformed { name: named, .. }) => assert!(named == name && name.contains('.')),
         Err(other) => panic!("{other}"),

@@ -20,15 +20,18 @@ fn dotnet_gives_its_references_and_no_x86_code() {
         "kernel32.dll:Sleep",
     ];
     assert_eq!(imports(&sample), expected);
-    assert_eq!((sample.kind, sample.opcodes), (Kind::Dotnet, None));
+    assert_eq!(
+        (sample.kind, spelled(&sample.opcodes)),
+        (Kind::Dotnet, String::new())
+    );
 }
 
 #[test]
-fn elf_needs_no_section_table_and_only_x86_is_disassembled() {
-    let (x86, mips) = (read("x", elf(X86)), read("x", elf(MIPS)));
+fn elf_needs_no_section_table_and_an_unknown_processor_gives_no_opcodes() {
+    let (x86, sparc) = (read("x", elf(X86)), read("x", elf(SPARC)));
     assert_eq!(spelled(&x86.opcodes), OPCODES);
-    assert_eq!(imports(&mips), ["libc.so.6:", ":fork"]);
-    assert_eq!((mips.kind, mips.opcodes), (Kind::Elf, None));
+    assert_eq!(imports(&sparc), ["libc.so.6:", ":fork"]);
+    assert_eq!((sparc.kind, sparc.opcodes), (Kind::Elf, None));
 }
 
 #[test]
@@ -71,11 +74,12 @@ fn code_with_every_byte_value_equally_often_has_eight_bits_and_counts_as_packed(
 
 #[test]
 fn only_what_is_wanted_is_given() {
-    let handle = Handle::from_bytes("x", pe(CODE), None);
+    let handle = Handle::from_bytes("x", pe(CODE), None).as_it_lies();
     let sample = handle.load(Wanted::IMPORTS | Wanted::CALLS).unwrap();
     assert_eq!(imports(&sample), IMPORTS);
     let nothing = Sample {
         kind: Kind::Pe,
+        platform: sample.platform.clone(),
         ..Sample::default()
     };
     assert_eq!(
@@ -87,7 +91,8 @@ fn only_what_is_wanted_is_given() {
     );
 
     let raw = Handle::from_bytes("x", pe(CODE), Some(ReadAs::Raw));
-    assert_eq!(raw.load(Wanted::IMPORTS).unwrap(), Sample::default());
+    let raw = raw.load(Wanted::IMPORTS).unwrap();
+    assert_eq!((raw.kind, raw.imports), (Kind::Other, None));
 }
 
 /// The well-known test vectors for a million times `a`.

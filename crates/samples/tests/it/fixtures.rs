@@ -51,27 +51,27 @@ pub const REPORT: &str = r#"{
 }"#;
 
 #[derive(Default)]
-struct Layout(Vec<u8>);
+pub struct Layout(pub Vec<u8>);
 
 impl Layout {
-    fn at(&mut self, offset: usize) -> &mut Self {
+    pub fn at(&mut self, offset: usize) -> &mut Self {
         assert!(offset >= self.0.len());
         self.0.resize(offset, 0);
         self
     }
 
-    fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
         self.0.extend(bytes);
         self
     }
 
-    fn halves(&mut self, values: &[u16]) -> &mut Self {
+    pub fn halves(&mut self, values: &[u16]) -> &mut Self {
         self.0
             .extend(values.iter().flat_map(|value| value.to_le_bytes()));
         self
     }
 
-    fn words(&mut self, values: &[u32]) -> &mut Self {
+    pub fn words(&mut self, values: &[u32]) -> &mut Self {
         self.0
             .extend(values.iter().flat_map(|value| value.to_le_bytes()));
         self
@@ -79,7 +79,7 @@ impl Layout {
 }
 
 /// A 32-bit PE with `code` at 0x1000 and `data`, which starts with the imports, at 0x8000.
-fn pe_with(code: &[u8], data: &[u8], clr_header: u32) -> Vec<u8> {
+pub fn pe_with(code: &[u8], data: &[u8], clr_header: u32) -> Vec<u8> {
     let (code_len, data_len) = (code.len() as u32, data.len() as u32);
     let mut file = Layout::default();
     file.bytes(b"MZ").at(0x3c).words(&[0x40]).bytes(b"PE\0\0");
@@ -160,11 +160,16 @@ pub fn dotnet() -> Vec<u8> {
 }
 
 pub const X86: u16 = 3;
-pub const MIPS: u16 = 8;
+pub const SPARC: u16 = 2;
 
 /// A 32-bit ELF without a section table, which takes `fork` from libc.
 pub fn elf(machine: u16) -> Vec<u8> {
-    let code_len = CODE.len() as u32;
+    elf_with(machine, CODE)
+}
+
+/// The same with this code at 0x2000, where its entry point is.
+pub fn elf_with(machine: u16, code: &[u8]) -> Vec<u8> {
+    let code_len = code.len() as u32;
     let mut file = Layout::default();
     file.bytes(b"\x7fELF\x01\x01\x01")
         .at(16)
@@ -180,7 +185,7 @@ pub fn elf(machine: u16) -> Vec<u8> {
         .words(&[16, 0x2000, 0, 1 << 16 | 0x12]);
     file.bytes(b"\0libc.so.6\0fork\0main\0")
         .at(0x200)
-        .bytes(CODE);
+        .bytes(code);
     file.0
 }
 

@@ -2,7 +2,9 @@ mod damage;
 mod discovery;
 mod executables;
 mod fixtures;
+mod headers;
 mod listings;
+mod parts;
 mod strings;
 mod traces;
 

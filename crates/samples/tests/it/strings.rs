@@ -1,9 +1,9 @@
-use malcast_samples::Sample;
 use malcast_samples::limits::{MAX_STRING_CHARS, MIN_STRING_CHARS};
+use malcast_samples::{Sample, Wanted};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::read;
+use crate::{named, read};
 
 fn strings(sample: Sample) -> Vec<(u64, bool, String)> {
     let strings = sample.strings.unwrap();
@@ -56,7 +56,15 @@ fn strings_agree_with_a_naive_search_across_chunks() {
             bytes.push([0, random.random()][random.random_range(0..2)]);
         }
         bytes.truncate(size);
-        assert_eq!(strings(read("x", bytes.clone())), naive(&bytes));
+        assert_eq!(
+            strings(
+                named("x", bytes.clone())
+                    .as_it_lies()
+                    .load(Wanted::STRINGS)
+                    .unwrap()
+            ),
+            naive(&bytes)
+        );
     }
 }
 

@@ -11,11 +11,15 @@ mod stock;
 
 use std::collections::{BTreeMap, HashSet};
 
+use memchr::memmem;
+
 use self::archive::{Archive, Entry, Kind};
 use self::marshal::Version;
 use self::outline::outline;
-use crate::{Allowance, Error, Member};
+use crate::{Allowance, Error, Member, layout};
 
+/// What every bootloader sets, and the function that it loads code with.
+const BOOTLOADER_MARKS: [&str; 2] = ["_MEIPASS", "PyMarshal_ReadObjectFromString"];
 /// A longer line is not taken for a name or a path.
 const MAX_MENTION_BYTES: usize = 260;
 const MAX_MENTIONS: usize = 1 << 20;
@@ -23,7 +27,21 @@ const MAX_MENTIONS: usize = 1 << 20;
 const MAX_IMPORT_DEPTH: usize = 16;
 
 pub(crate) fn open(file: &[u8], allowance: &mut Allowance) -> Option<Result<Vec<Member>, Error>> {
-    Some(members(&Archive::find(file)?, allowance))
+    match Archive::find(file) {
+        Some(archive) => Some(members(&archive, allowance)),
+        None => is_bootloader(file).then(|| Err(Error::damaged("its archive has no end"))),
+    }
+}
+
+/// Only a file with an overlay is searched, which few are.
+fn is_bootloader(file: &[u8]) -> bool {
+    let is_there = |start, mark: &str| memmem::find(&file[..start], mark.as_bytes()).is_some();
+    layout::appended_data(file, "pydata").is_some_and(|data| {
+        data.end < file.len()
+            && BOOTLOADER_MARKS
+                .iter()
+                .all(|mark| is_there(data.start, mark))
+    })
 }
 
 fn members(archive: &Archive, allowance: &mut Allowance) -> Result<Vec<Member>, Error> {

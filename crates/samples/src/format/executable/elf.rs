@@ -1,9 +1,9 @@
 //! ELF files. Malware often has its section table removed or damaged, so segments stand in for it.
 
 use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader, Sym};
-use object::{Endianness, elf};
+use object::{Endianness, ReadRef, elf};
 
-use super::{Image, Section, array, c_string, clipped};
+use super::{Image, Processor, Section, array, c_string, clipped, number};
 use crate::Imports;
 use crate::limits::MAX_SECTIONS;
 use crate::view::imports::name;
@@ -11,10 +11,30 @@ use crate::view::imports::name;
 const MAX_DYNAMIC_ENTRIES: usize = 4096;
 const MAX_SYMBOLS: usize = 1 << 20;
 
-pub(super) fn parse(file: &[u8]) -> Option<Image<'_>> {
-    match file.get(4)? {
-        2 => Reader::<elf::FileHeader64<Endianness>>::new(file).map(|reader| reader.image()),
-        _ => Reader::<elf::FileHeader32<Endianness>>::new(file).map(|reader| reader.image()),
+/// The kernel ignores the bytes that give the class and the byte order, so malware falsifies them.
+/// The size of a program header tells both.
+pub(super) fn parse(file: &[u8], with_imports: bool) -> Option<Image<'_>> {
+    let stated = (*file.get(4)? == 2, *file.get(5)? == 2);
+    let fits = |&(is_64, is_big_endian): &(bool, bool)| {
+        let (offset, size) = if is_64 { (54, 56) } else { (42, 32) };
+        number(file, offset, 2, is_big_endian) == Some(size)
+    };
+    let forms = [
+        stated,
+        (false, false),
+        (false, true),
+        (true, false),
+        (true, true),
+    ];
+    let (is_64, is_big_endian) = forms.into_iter().find(fits).unwrap_or(stated);
+    let endian = if is_big_endian {
+        Endianness::Big
+    } else {
+        Endianness::Little
+    };
+    match is_64 {
+        true => Some(Reader::<elf::FileHeader64<_>>::new(file, endian)?.image(with_imports)),
+        false => Some(Reader::<elf::FileHeader32<_>>::new(file, endian)?.image(with_imports)),
     }
 }
 
@@ -24,24 +44,87 @@ struct Reader<'a, Elf: FileHeader> {
     endian: Elf::Endian,
     segments: &'a [Elf::ProgramHeader],
     sections: &'a [Elf::SectionHeader],
+    /// In a memory dump, the address of the file's first byte.
+    dump_base: Option<u64>,
 }
 
-impl<'a, Elf: FileHeader> Reader<'a, Elf> {
-    fn new(file: &'a [u8]) -> Option<Self> {
-        let header = Elf::parse(file).ok()?;
-        let endian = header.endian().ok()?;
+impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
+    fn new(file: &'a [u8], endian: Endianness) -> Option<Self> {
+        let header: &Elf = file.read_at(0).ok()?;
         let segments = header.program_headers(endian, file).unwrap_or_default();
         let sections = header.section_headers(endian, file).unwrap_or_default();
-        Some(Self {
+        let mut reader = Self {
             file,
             header,
             endian,
             segments: &segments[..segments.len().min(MAX_SECTIONS)],
             sections: &sections[..sections.len().min(MAX_SECTIONS)],
-        })
+            dump_base: None,
+        };
+        let first = reader.of_type(elf::PT_LOAD).next();
+        let base = first.map(|(segment, _)| segment.p_vaddr(endian).into());
+        let in_memory = Self {
+            dump_base: base,
+            sections: &[],
+            ..reader
+        };
+        if in_memory.has_dynamic_table() && !reader.has_dynamic_table() {
+            reader = in_memory;
+        }
+        Some(reader)
     }
 
-    fn image(&self) -> Image<'a> {
+    fn has_dynamic_table(&self) -> bool {
+        let has = |wanted| self.dynamic_entries().any(|(tag, _)| tag == wanted);
+        has(elf::DT_STRTAB) && has(elf::DT_SYMTAB) && has(elf::DT_SYMENT)
+    }
+
+    fn dynamic_entries(&self) -> impl Iterator<Item = (elf::DynamicTag, u64)> {
+        let table = self
+            .of_type(elf::PT_DYNAMIC)
+            .next()
+            .map_or(&[][..], |it| it.1);
+        let entries: &[Elf::Dyn] = array(table, MAX_DYNAMIC_ENTRIES);
+        let entries = entries
+            .iter()
+            .map(|it| (it.d_tag(self.endian), it.d_val(self.endian).into()));
+        entries.take_while(|&(tag, _)| tag != elf::DT_NULL)
+    }
+
+    /// Where the last segment, section or table ends.
+    fn end(&self) -> Option<u64> {
+        let table = (
+            self.header.e_shoff(self.endian).into(),
+            size_of_val(self.sections) as u64,
+        );
+        let segments = self.segments.iter().map(|segment| self.file_range(segment));
+        let sections = self
+            .sections
+            .iter()
+            .filter_map(|it| it.file_range(self.endian));
+        // A section header may say anything, since nothing loads it.
+        let described = sections
+            .chain([table])
+            .filter(|it| it.1 > 0)
+            .map(|it| it.0.saturating_add(it.1));
+        let described = described.filter(|&end| end <= self.file.len() as u64);
+        segments
+            .map(|(start, len)| start.saturating_add(len))
+            .chain(described)
+            .max()
+    }
+
+    fn file_range(&self, segment: &Elf::ProgramHeader) -> (u64, u64) {
+        let (start, len) = segment.file_range(self.endian);
+        let address: u64 = segment.p_vaddr(self.endian).into();
+        (
+            self.dump_base
+                .map_or(start, |base| address.saturating_sub(base)),
+            len,
+        )
+    }
+
+    fn image(&self, with_imports: bool) -> Image<'a> {
         let machine = self.header.e_machine(self.endian);
         let mut sections = self.named_sections();
         if !sections
@@ -50,18 +133,25 @@ impl<'a, Elf: FileHeader> Reader<'a, Elf> {
         {
             sections.extend(self.loaded_segments());
         }
+        let is_big_endian = self.endian == Endianness::Big;
+        let imports =
+            with_imports.then(|| self.dynamic_imports().or_else(|| self.undefined_symbols()));
         Image {
-            x86_bits: match machine {
-                elf::EM_386 => Some(32),
-                elf::EM_X86_64 => Some(64),
+            processor: match machine {
+                elf::EM_386 => Some(Processor::X86),
+                elf::EM_X86_64 => Some(Processor::X64),
+                elf::EM_ARM if self.entry() & 1 == 1 => Some(Processor::Thumb),
+                elf::EM_ARM => Some(Processor::Arm),
+                elf::EM_AARCH64 => Some(Processor::Arm64),
+                elf::EM_MIPS => Some(Processor::Mips { is_big_endian }),
                 _ => None,
             },
-            is_dotnet: false,
+            is_big_endian,
             sections,
-            imports: self
-                .dynamic_imports()
-                .or_else(|| self.undefined_symbols())
-                .unwrap_or_default(),
+            imports: imports.flatten().unwrap_or_default(),
+            end: self.end().filter(|&end| end >= size_of::<Elf>() as u64),
+            last_table: self.header.e_shoff(self.endian).into(),
+            is_dump: self.dump_base.is_some(),
             header: vec![
                 (
                     "header.bits",
@@ -72,6 +162,7 @@ impl<'a, Elf: FileHeader> Reader<'a, Elf> {
                 ("elf.type", self.header.e_type(self.endian).0.into()),
                 ("elf.segments", self.segments.len() as u64),
             ],
+            ..Image::default()
         }
     }
 
@@ -103,6 +194,9 @@ impl<'a, Elf: FileHeader> Reader<'a, Elf> {
             Section {
                 name: name(c_string(names, section.sh_name(self.endian).into())),
                 data: self.data(section),
+                address: flags
+                    .contains(elf::SHF_ALLOC)
+                    .then(|| section.sh_addr(self.endian).into()),
                 virtual_size: size,
                 executable,
                 writable: flags.contains(elf::SHF_WRITE),
@@ -122,7 +216,7 @@ impl<'a, Elf: FileHeader> Reader<'a, Elf> {
             .iter()
             .filter(move |segment| segment.p_type(self.endian) == kind);
         segments.map(|segment| {
-            let (start, len) = segment.file_range(self.endian);
+            let (start, len) = self.file_range(segment);
             (segment, clipped(self.file, start, len))
         })
     }
@@ -136,6 +230,7 @@ impl<'a, Elf: FileHeader> Reader<'a, Elf> {
                 Section {
                     name: format!("LOAD{index}"),
                     data,
+                    address: Some(segment.p_vaddr(self.endian).into()),
                     virtual_size: size,
                     executable: flags.contains(elf::PF_X),
                     writable: flags.contains(elf::PF_W),
@@ -153,21 +248,23 @@ impl<'a, Elf: FileHeader> Reader<'a, Elf> {
     }
 
     fn dynamic_imports(&self) -> Option<Imports> {
-        let entries: &[Elf::Dyn] =
-            array(self.of_type(elf::PT_DYNAMIC).next()?.1, MAX_DYNAMIC_ENTRIES);
-        let entries = entries
-            .iter()
-            .map(|entry| (entry.d_tag(self.endian), entry.d_val(self.endian).into()));
-        let entries: Vec<(_, u64)> = entries
-            .take_while(|&(tag, _)| tag != elf::DT_NULL)
-            .collect();
+        let entries = Vec::from_iter(self.dynamic_entries());
         let values = |wanted| {
             entries
                 .iter()
                 .filter(move |(tag, _)| *tag == wanted)
                 .map(|entry| entry.1)
         };
-        let strings = self.at(values(elf::DT_STRTAB).next()?)?;
+        // The loader adds its base to these addresses, and the first table lies in the first page.
+        let first = [elf::DT_HASH, elf::DT_GNU_HASH, elf::DT_SYMTAB]
+            .into_iter()
+            .flat_map(values)
+            .min()?;
+        let moved = self
+            .dump_base
+            .map_or(0, |base| (first & !0xfff).saturating_sub(base));
+        let at = |address: u64| self.at(address.checked_sub(moved)?);
+        let strings = at(values(elf::DT_STRTAB).next()?)?;
 
         let mut imports = Imports::default();
         values(elf::DT_NEEDED).for_each(|offset| imports.push(c_string(strings, offset), b""));
@@ -188,7 +285,7 @@ impl<'a, Elf: FileHeader> Reader<'a, Elf> {
             .flat_map(values)
             .filter(|&address| address > start)
             .min();
-        let symbols = clipped(self.at(start)?, 0, end.unwrap_or(u64::MAX) - start);
+        let symbols = clipped(at(start)?, 0, end.unwrap_or(u64::MAX) - start);
         self.add_undefined(symbols, strings, &mut imports);
         Some(imports)
     }

@@ -5,7 +5,7 @@ use object::read::macho::{
 };
 use object::{Endianness, macho};
 
-use super::{Image, Section, array, c_string, clipped};
+use super::{Image, Processor, Section, array, c_string, clipped};
 use crate::limits::MAX_SECTIONS;
 use crate::view::imports::name;
 
@@ -22,20 +22,20 @@ pub(super) fn parse(file: &[u8]) -> Option<Image<'_>> {
         .or_else(|| parse_as::<macho::MachHeader32<Endianness>>(file))
 }
 
-fn x86_bits(cpu: macho::CpuType) -> Option<u32> {
+fn processor(cpu: macho::CpuType) -> Option<Processor> {
     match cpu {
-        macho::CPU_TYPE_X86 => Some(32),
-        macho::CPU_TYPE_X86_64 => Some(64),
+        macho::CPU_TYPE_X86 => Some(Processor::X86),
+        macho::CPU_TYPE_X86_64 => Some(Processor::X64),
+        macho::CPU_TYPE_ARM64 => Some(Processor::Arm64),
         _ => None,
     }
 }
 
 fn slice<Arch: FatArch>(file: &[u8]) -> Option<&[u8]> {
     let arches = MachOFatFile::<Arch>::parse(file).ok()?.arches();
-    let best = arches
-        .iter()
-        .rev()
-        .max_by_key(|arch| x86_bits(arch.cputype()))?;
+    let best = arches.iter().rev().max_by_key(|arch| {
+        [macho::CPU_TYPE_X86_64, macho::CPU_TYPE_X86].map(|cpu| cpu == arch.cputype())
+    })?;
     let (start, len) = best.file_range();
     Some(clipped(file, start, len))
 }
@@ -44,7 +44,7 @@ fn parse_as<Mach: MachHeader>(file: &[u8]) -> Option<Image<'_>> {
     let header = Mach::parse(file, 0).ok()?;
     let endian = header.endian().ok()?;
     let mut image = Image {
-        x86_bits: x86_bits(header.cputype(endian)),
+        processor: processor(header.cputype(endian)),
         header: vec![
             ("header.bits", if header.is_type_64() { 64 } else { 32 }),
             ("mach_o.cpu", header.cputype(endian).0.into()),
@@ -114,6 +114,8 @@ fn add_sections<'a, S: Segment>(
                 name: name(section.name()),
                 // A section of zeros has no place in the file.
                 data: clipped(file, start.into(), if start == 0 { 0 } else { size }),
+                address: (section.segment_name() != b"__DWARF")
+                    .then(|| section.addr(endian).into()),
                 virtual_size: size,
                 executable: section.flags(endian).0 & instructions != 0,
                 writable: segment.initprot(endian).contains(macho::VM_PROT_WRITE),

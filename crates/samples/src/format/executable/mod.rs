@@ -1,50 +1,32 @@
 //! PE, ELF and Mach-O, as far as they parse. Each format's reader gives an [`Image`], and the views
 //! are computed from that. No count that a file supplies is followed without a cap.
 
+mod code;
 mod dotnet;
 mod elf;
+mod image;
 mod mach_o;
 mod pe;
-mod x86;
+mod runtime;
+
+use std::ops::Range;
 
 use object::{Pod, ReadRef};
 
+use crate::entropy::is_opaque;
 use crate::limits::MAX_NAME_BYTES;
-use crate::view::structure::{Histogram, PACKED_ENTROPY};
-use crate::{Imports, Kind, Sample, Structure, Wanted};
+use crate::view::structure::Histogram;
+use crate::view::tokens::TokenWriter;
+use crate::{Imports, Kind, Platform, Structure, Wanted};
+use code::Processor;
+use image::{Image, Section};
+use runtime::{Own, Runtime};
 
 /// Section names that packers leave, in lower case.
 const PACKER_SECTIONS: [&str; 12] = [
     "upx", ".aspack", ".mpress", ".petite", ".nsp", ".vmp", ".themida", ".winlice", ".enigma",
     "pec2", ".packed", ".rlpack",
 ];
-
-struct Section<'a> {
-    name: String,
-    /// As much as the file holds.
-    data: &'a [u8],
-    virtual_size: u64,
-    executable: bool,
-    writable: bool,
-    has_entry: bool,
-}
-
-impl Section<'_> {
-    fn is_code(&self) -> bool {
-        self.executable || self.has_entry
-    }
-}
-
-#[derive(Default)]
-struct Image<'a> {
-    /// 32 or 64, if its code is x86.
-    x86_bits: Option<u32>,
-    is_dotnet: bool,
-    sections: Vec<Section<'a>>,
-    imports: Imports,
-    /// Fields of the header, under the names that they have in the structure view.
-    header: Vec<(&'static str, u64)>,
-}
 
 /// Which kind of executable starts with `head`, if any.
 pub(crate) fn kind(head: &[u8]) -> Option<Kind> {
@@ -60,88 +42,190 @@ pub(crate) fn kind(head: &[u8]) -> Option<Kind> {
     }
 }
 
-/// Adds what the headers of `file` lead to. If they do not parse, the sample keeps its bytes alone.
-///
-/// `histogram` is given if the structure is wanted, and `file` is counted into it.
-pub(crate) fn read(
-    file: &[u8],
-    wanted: Wanted,
-    histogram: Option<&mut Histogram>,
-    sample: &mut Sample,
-) {
-    let image = match sample.kind {
-        Kind::Pe => pe::parse(file),
-        Kind::Elf => elf::parse(file),
-        Kind::MachO => mach_o::parse(file),
-        _ => None,
-    };
-    let image = image.unwrap_or_default();
-    if image.is_dotnet {
-        sample.kind = Kind::Dotnet;
-    }
-    if let Some(bits) = image.x86_bits.filter(|_| wanted.contains(Wanted::OPCODES)) {
-        let code = image.sections.iter().filter(|section| section.is_code());
-        sample.opcodes = Some(x86::opcodes(
-            bits,
-            code.map(|section| section.data),
-            file.len(),
-        ));
-    }
-    if let Some(histogram) = histogram {
-        sample.packed = image.describe(file, histogram, sample.structure.get_or_insert_default());
-    }
-    sample.imports = wanted.contains(Wanted::IMPORTS).then_some(image.imports);
+/// An executable. If its headers do not parse, it has its bytes alone.
+pub(crate) struct Executable<'a> {
+    file: &'a [u8],
+    image: Image<'a>,
+    runtime: Option<Runtime<'a>>,
 }
 
-impl Image<'_> {
-    /// Fills in `structure`, and says whether the file looks packed.
-    fn describe(&self, file: &[u8], histogram: &mut Histogram, structure: &mut Structure) -> bool {
-        for &(name, value) in &self.header {
-            structure.set(name, value as f64);
+impl<'a> Executable<'a> {
+    /// Its imports are read only if a view is `wanted` that depends on them.
+    pub(crate) fn parse(file: &'a [u8], wanted: Wanted) -> Self {
+        let with_imports = wanted.intersects(Wanted::OPCODES | Wanted::IMPORTS | Wanted::STRUCTURE);
+        let image = match kind(file) {
+            Some(Kind::Pe) => pe::parse(file, with_imports),
+            Some(Kind::Elf) => elf::parse(file, with_imports),
+            Some(Kind::MachO) => mach_o::parse(file),
+            _ => None,
+        };
+        Self {
+            file,
+            image: image.unwrap_or_default(),
+            runtime: None,
         }
-        structure.set("sections", self.sections.len() as f64);
-        structure.set("imports", self.imports.entries().len() as f64);
+    }
 
-        let mut packed = memchr::memmem::find(&file[..file.len().min(1024)], b"UPX!").is_some();
-        let parts: Vec<&[u8]> = self.sections.iter().map(|section| section.data).collect();
-        for (section, entropy) in self
-            .sections
-            .iter()
-            .zip(histogram.add_with_parts(file, &parts))
-        {
-            section.describe(entropy, structure);
+    /// Leaves its runtime out of every view, if that can be told from its own code.
+    pub(crate) fn without_runtime(self) -> Self {
+        let runtime = runtime::find(&self.image);
+        Self { runtime, ..self }
+    }
+
+    fn own(&self) -> Option<&Own<'a>> {
+        self.runtime.as_ref()?.own.as_ref()
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        match self.image.dotnet {
+            Some(_) => Kind::Dotnet,
+            None => kind(self.file).unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn platform(&self) -> Platform {
+        let processor = self.image.processor.filter(|_| self.image.dotnet.is_none());
+        Platform {
+            runtime: (self
+                .runtime
+                .as_ref()
+                .map_or(self.kind().name(), |it| it.name))
+            .into(),
+            processor: processor.map_or("", Processor::name).into(),
+            has_runtime: self.runtime.as_ref().is_some_and(|it| it.own.is_none()),
+        }
+    }
+
+    /// Where all that its headers describe ends, but for a signature. The file may be shorter.
+    pub(crate) fn end(&self) -> usize {
+        self.image
+            .end
+            .map_or(self.file.len(), |end| end.try_into().unwrap_or(usize::MAX))
+    }
+
+    /// Whether its headers point past the end of the file.
+    pub(crate) fn is_cut(&self) -> bool {
+        self.end() > self.file.len() || self.image.last_table > self.file.len() as u64
+    }
+
+    /// As much of its signature as the file holds.
+    pub(crate) fn signature(&self) -> Range<usize> {
+        let Range { start, end } = self.image.signature;
+        range_in(self.file, clipped(self.file, start, end - start))
+    }
+
+    pub(crate) fn is_dump(&self) -> bool {
+        self.image.is_dump
+    }
+
+    /// Whether it has anything that could be run, which bytes that merely start like it do not.
+    pub(crate) fn has_sections(&self) -> bool {
+        self.image.loaded().next().is_some()
+    }
+
+    /// Whether a packer left its mark, or its code or most of it is compressed or encrypted.
+    pub(crate) fn is_packed(&self) -> bool {
+        let is_packed = |section: &Section<'_>| {
             let name = section.name.to_ascii_lowercase();
-            packed |= PACKER_SECTIONS.iter().any(|mark| name.starts_with(mark));
-            packed |= section.is_code() && entropy >= PACKED_ENTROPY;
+            let is_most = section.address.is_some() && 2 * section.data.len() > self.file.len();
+            PACKER_SECTIONS.iter().any(|mark| name.starts_with(mark))
+                || (section.is_code() || is_most) && is_opaque(section.data)
+        };
+        memchr::memmem::find(clipped(self.file, 0, 1024), b"UPX!").is_some()
+            || self.image.sections.iter().any(is_packed)
+    }
+
+    /// The stretches of the file that are its content, in order and without overlaps.
+    pub(crate) fn stretches(&self) -> Vec<Range<usize>> {
+        let (file, image) = (self.file, &self.image);
+        let range = |data: &[u8]| range_in(file, data);
+        let mut stretches: Vec<Range<usize>> = if let Some(own) = self.own() {
+            own.functions
+                .iter()
+                .chain(&own.strings)
+                .map(|it| range(it))
+                .collect()
+        } else if image.is_dump {
+            let sections = image.sections.iter().map(|section| range(section.data));
+            sections.chain([range(clipped(file, 0, 1024))]).collect()
+        } else {
+            // The length before a .NET literal would hide its first letter.
+            let literals = image.dotnet.iter().flat_map(|it| it.user_strings());
+            let starts = literals.map(|text| range(text).start).filter(|&it| it > 0);
+            let cuts = Vec::from_iter([0].into_iter().chain(starts).chain([file.len()]));
+            cuts.array_windows()
+                .map(|&[start, end]| start..end)
+                .collect()
+        };
+        stretches.sort_unstable_by_key(|it| (it.start, usize::MAX - it.end));
+        let mut end = 0;
+        stretches.retain_mut(|stretch| {
+            (stretch.start, end) = (stretch.start.max(end), stretch.end.max(end));
+            stretch.start < stretch.end
+        });
+        stretches
+    }
+
+    /// Adds its opcodes to the writer, which is made once there is code that is decoded.
+    pub(crate) fn add_opcodes(&self, writer: &mut Option<TokenWriter>) {
+        let (image, len) = (&self.image, self.file.len());
+        if let Some(processor) = image.processor {
+            let sections = image.sections.iter().filter(|section| section.is_code());
+            let code = match self.own() {
+                Some(own) => own.functions.clone(),
+                None => sections.map(|section| section.data).collect(),
+            };
+            processor.add_opcodes(code.into_iter(), len, writer.get_or_insert_default());
         }
-        packed
+        if let Some(metadata) = &image.dotnet {
+            let at = |address| image.at(image.base.wrapping_add(address));
+            metadata.add_opcodes(at, len, writer.get_or_insert_default());
+        }
+    }
+
+    pub(crate) fn add_imports(self, imports: &mut Imports) {
+        match self.own() {
+            Some(own) => own.calls.iter().for_each(|name| imports.push(b"", name)),
+            None => imports.append(self.image.imports),
+        }
+    }
+
+    /// Fills in `structure` and counts the file into the histogram, unless its headers and sections
+    /// are its runtime's. It says whether it did.
+    pub(crate) fn describe(&self, histogram: &mut Histogram, structure: &mut Structure) -> bool {
+        if self.own().is_none() {
+            self.image.describe(self.file, histogram, structure);
+        }
+        self.own().is_none()
     }
 }
 
-impl Section<'_> {
-    fn describe(&self, entropy: f64, structure: &mut Structure) {
-        let field = |field: &str| format!("section.{}.{field}", self.name);
-        let size = self.data.len() as f64;
-        structure.add(field("size"), size);
-        structure.add(field("virtual_size"), self.virtual_size as f64);
-        for name in [field("entropy"), "sections.max_entropy".to_owned()] {
-            let highest = structure
-                .get(&name)
-                .map_or(entropy, |other| other.max(entropy));
-            structure.set(name, highest);
-        }
-        structure.add(
-            "sections.code_size",
-            if self.is_code() { size } else { 0.0 },
-        );
-        structure.add(
-            "sections.writable_code",
-            u8::from(self.is_code() && self.writable).into(),
-        );
-        if self.has_entry {
-            structure.set("sections.entry_entropy", entropy);
-        }
-    }
+/// Where in `file` a slice of it lies. An empty one lies at the start.
+pub(crate) fn range_in(file: &[u8], slice: &[u8]) -> Range<usize> {
+    let start = slice.first().and_then(|first| file.element_offset(first));
+    start.map_or(0..0, |start| start..start + slice.len())
+}
+
+/// The first bytes of some slices, up to so many in all.
+fn within<'a>(
+    slices: impl Iterator<Item = &'a [u8]>,
+    bytes: usize,
+) -> impl Iterator<Item = &'a [u8]> {
+    slices.scan(bytes, |budget, slice| {
+        let slice = &slice[..slice.len().min(*budget)];
+        *budget -= slice.len();
+        Some(slice)
+    })
+}
+
+/// A number of up to eight bytes.
+fn number(data: &[u8], offset: u64, width: u64, is_big_endian: bool) -> Option<u64> {
+    let bytes = clipped(data, offset, width).iter();
+    let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
+    (bytes.len() as u64 == width).then(|| match is_big_endian {
+        true => bytes.fold(0, append),
+        false => bytes.rfold(0, append),
+    })
 }
 
 /// As much of a range as `file` holds.

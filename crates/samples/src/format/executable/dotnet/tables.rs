@@ -1,15 +1,16 @@
-//! The types, members and native functions that a .NET assembly refers to (ECMA-335, II.22 to 24).
+//! The tables of a .NET assembly (ECMA-335, II.22): what it refers to, and where its methods are.
 
-use super::{c_string, clipped};
+use super::{c_string, clipped, compressed, number};
 use crate::Imports;
 use crate::limits::MAX_IMPORTS;
 
-pub(super) const MAGIC: &[u8] = b"BSJB";
-const MAX_STREAMS: u64 = 64;
+const MAX_METHODS: u64 = 1 << 20;
 
 const TYPE_REF: usize = 0x01;
+const METHOD_DEF: usize = 0x06;
 const MEMBER_REF: usize = 0x0a;
 const MODULE_REF: usize = 0x1a;
+const TYPE_SPEC: usize = 0x1b;
 const IMPL_MAP: usize = 0x1c;
 const ASSEMBLY_REF: usize = 0x23;
 
@@ -43,7 +44,7 @@ const SCHEMA: [&[Column]; ASSEMBLY_REF + 1] = [
     /* FieldPtr */        &[Row(&[0x04])],
     /* Field */           &[Fixed(2), Text, Blob],
     /* MethodPtr */       &[Row(&[0x06])],
-    /* MethodDef */       &[Fixed(8), Text, Blob, Row(&[0x08])],
+    /* MethodDef */       &[Fixed(4), Fixed(4), Text, Blob, Row(&[0x08])],
     /* ParamPtr */        &[Row(&[0x08])],
     /* Param */           &[Fixed(4), Text],
     /* InterfaceImpl */   &[Row(&[0x02]), TYPE_DEF_OR_REF],
@@ -75,56 +76,10 @@ const SCHEMA: [&[Column]; ASSEMBLY_REF + 1] = [
     /* AssemblyRef */     &[Fixed(12), Blob, Text, Text, Blob],
 ];
 
-/// Adds `Namespace.Type`, `Namespace.Type::Member`, and native functions under their own names.
-pub(super) fn add_references(metadata: &[u8], imports: &mut Imports) {
-    let Some(tables) = Tables::parse(metadata) else {
-        return;
-    };
-    let rows = |table: usize| 1..=tables.rows[table].min(MAX_IMPORTS as u64);
-    for (assembly, name) in rows(TYPE_REF).map_while(|row| tables.type_ref(row)) {
-        imports.push(assembly, &name);
-    }
-    for (assembly, name) in rows(MEMBER_REF).filter_map(|row| tables.member_ref(row)) {
-        imports.push(assembly, &name);
-    }
-    for (mut library, function) in rows(IMPL_MAP).filter_map(|row| tables.native(row)) {
-        if !library.contains(&b'.') {
-            library.extend(b".dll");
-        }
-        imports.push(&library, function);
-    }
-}
-
-/// A little-endian number of up to eight bytes.
-fn number(data: &[u8], offset: u64, width: u64) -> Option<u64> {
-    let bytes = clipped(data, offset, width);
-    let value = bytes
-        .iter()
-        .rfold(0, |value, &byte| value << 8 | u64::from(byte));
-    (bytes.len() as u64 == width).then_some(value)
-}
-
-/// The first stream with one of these names.
-fn stream<'a>(metadata: &'a [u8], names: &[&[u8]]) -> Option<&'a [u8]> {
-    let after_version = 16 + number(metadata, 12, 4)?;
-    let mut header = after_version + 4;
-    for _ in 0..number(metadata, after_version + 2, 2)?.min(MAX_STREAMS) {
-        let name = c_string(metadata, header + 8);
-        if names.contains(&name) {
-            return Some(clipped(
-                metadata,
-                number(metadata, header, 4)?,
-                number(metadata, header + 4, 4)?,
-            ));
-        }
-        header += 8 + (name.len() as u64 + 1).next_multiple_of(4);
-    }
-    None
-}
-
-struct Tables<'a> {
+pub(super) struct Tables<'a> {
     data: &'a [u8],
     strings: &'a [u8],
+    blobs: &'a [u8],
     heap_flags: u64,
     rows: [u64; 64],
     /// Where each table starts, and the widths of its columns.
@@ -135,11 +90,11 @@ impl<'a> Tables<'a> {
     /// In the heap flags: four more bytes precede the tables. ConfuserEx sets it to derail readers.
     const EXTRA_DATA: u64 = 0x40;
 
-    fn parse(metadata: &'a [u8]) -> Option<Self> {
-        let data = stream(metadata, &[b"#~", b"#-"]).filter(|_| metadata.starts_with(MAGIC))?;
+    pub(super) fn parse(data: &'a [u8], strings: &'a [u8], blobs: &'a [u8]) -> Option<Self> {
         let mut tables = Self {
             data,
-            strings: stream(metadata, &[b"#Strings"])?,
+            strings,
+            blobs,
             heap_flags: number(data, 6, 1)?,
             rows: [0; 64],
             layouts: Vec::new(),
@@ -160,6 +115,39 @@ impl<'a> Tables<'a> {
             offset += size;
         }
         Some(tables)
+    }
+
+    /// Adds `Namespace.Type`, `Namespace.Type::Member`, and native functions under their own names.
+    pub(super) fn add_references(&self, imports: &mut Imports) {
+        let rows = |table: usize| 1..=self.rows[table].min(MAX_IMPORTS as u64);
+        for (assembly, name) in rows(TYPE_REF).map_while(|row| self.type_ref(row)) {
+            imports.push(assembly, &name);
+        }
+        for (assembly, name) in rows(MEMBER_REF).filter_map(|row| self.member_ref(row)) {
+            imports.push(assembly, &name);
+        }
+        for (mut library, function) in rows(IMPL_MAP).filter_map(|row| self.native(row)) {
+            if !library.contains(&b'.') {
+                library.extend(b".dll");
+            }
+            imports.push(&library, function);
+        }
+    }
+
+    /// The relative address of each method that has a body of IL.
+    pub(super) fn method_addresses(&self) -> impl Iterator<Item = u64> {
+        /// In the flags: the method is native, or the runtime's own.
+        const CODE_TYPE: u64 = 3;
+        let method = |row| {
+            Some((
+                self.cell(METHOD_DEF, row, 0)?,
+                self.cell(METHOD_DEF, row, 1)?,
+            ))
+        };
+        let methods = (1..=MAX_METHODS).map_while(method);
+        methods
+            .filter(|it| it.0 != 0 && it.1 & CODE_TYPE == 0)
+            .map(|it| it.0)
     }
 
     fn width(&self, column: Column) -> u64 {
@@ -210,11 +198,24 @@ impl<'a> Tables<'a> {
     }
 
     fn member_ref(&self, row: u64) -> Option<(&'a [u8], Vec<u8>)> {
-        let (assembly, owner) = self.type_ref(self.link(MEMBER_REF, row, 0, TYPE_REF)?)?;
+        let generic = || self.generic_type(self.link(MEMBER_REF, row, 0, TYPE_SPEC)?);
+        let owner = self.link(MEMBER_REF, row, 0, TYPE_REF).or_else(generic)?;
+        let (assembly, owner) = self.type_ref(owner)?;
         Some((
             assembly,
             [&owner[..], b"::", self.text(MEMBER_REF, row, 1)?].concat(),
         ))
+    }
+
+    /// The referenced type that a specification instantiates, such as `List` in `List<int>`.
+    fn generic_type(&self, row: u64) -> Option<u64> {
+        const GENERIC_INSTANCE: u8 = 0x15;
+        let blob = clipped(self.blobs, self.cell(TYPE_SPEC, row, 0)?, u64::MAX);
+        let [GENERIC_INSTANCE, _, rest @ ..] = compressed(blob)?.1 else {
+            return None;
+        };
+        let (token, _) = compressed(rest)?;
+        (token & 3 == TYPE_REF as u64).then_some(token >> 2)
     }
 
     fn native(&self, row: u64) -> Option<(Vec<u8>, &'a [u8])> {

@@ -1,38 +1,53 @@
-//! Opcodes by a linear sweep, named and counted as in an IDA listing.
+//! x86 code of 32 and 64 bits. Its opcodes are named and counted as in an IDA listing.
 
-use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic};
+use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 
-use crate::limits::MAX_CODE_BYTES;
+use super::Reference;
 use crate::view::tokens::TokenWriter;
 use crate::{Tokens, mnemonics};
 
-/// Disassembles each section in turn. Sections may overlap, so `file_len` bounds the work too.
-pub(super) fn opcodes<'a>(
+pub(super) fn add_opcodes<'a>(
     bits: u32,
-    sections: impl Iterator<Item = &'a [u8]>,
-    file_len: usize,
-) -> Tokens {
+    stretches: impl Iterator<Item = &'a [u8]>,
+    writer: &mut TokenWriter,
+) {
     let mut sweep = Sweep {
-        writer: TokenWriter::default(),
+        writer,
         ids: vec![Tokens::BREAK; Mnemonic::values().len()],
     };
-    let mut budget = file_len.min(MAX_CODE_BYTES);
-    for code in sections {
-        let code = &code[..code.len().min(budget)];
-        budget -= code.len();
+    for code in stretches {
         sweep.section(bits, code);
         sweep.writer.push_break();
     }
-    sweep.writer.finish()
 }
 
-struct Sweep {
-    writer: TokenWriter,
+pub(super) fn references(bits: u32, code: &[u8], address: u64) -> Vec<Reference> {
+    let mut references = Vec::new();
+    for instruction in Decoder::with_ip(bits, code, address, DecoderOptions::NONE) {
+        let is_absolute = matches!(instruction.memory_base(), Register::None | Register::RIP);
+        let reference = |operand| match (instruction.mnemonic(), instruction.op_kind(operand)) {
+            (Mnemonic::Call, _) => Some(Reference::Call(instruction.near_branch_target())),
+            (_, OpKind::Memory) if is_absolute => {
+                Some(Reference::Address(instruction.memory_displacement64()))
+            }
+            (Mnemonic::Mov | Mnemonic::Push, _) => instruction
+                .try_immediate(operand)
+                .ok()
+                .map(Reference::Number),
+            _ => None,
+        };
+        references.extend((0..instruction.op_count()).filter_map(reference));
+    }
+    references
+}
+
+struct Sweep<'w> {
+    writer: &'w mut TokenWriter,
     /// The token of each of the decoder's mnemonics, once it has occurred.
     ids: Vec<u16>,
 }
 
-impl Sweep {
+impl Sweep<'_> {
     fn section(&mut self, bits: u32, code: &[u8]) {
         let mut decoder = Decoder::new(bits, code, DecoderOptions::NONE);
         let mut instruction = Instruction::default();
