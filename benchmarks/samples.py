@@ -30,9 +30,10 @@ def files(folder: Path, pattern: str = "*") -> list[Path]:
 def pefile_imports(path: Path) -> Imports:
     """What pefile finds, with malcast's spelling of libraries and of ordinals without a name."""
     pe = pefile.PE(data=path.read_bytes(), fast_load=True)
-    pe.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]])
+    tables = ["DIRECTORY_ENTRY_IMPORT", "DIRECTORY_ENTRY_DELAY_IMPORT"]
+    pe.parse_data_directories([pefile.DIRECTORY_ENTRY[f"IMAGE_{table}"] for table in tables])
     found = []
-    for entry in getattr(pe, "DIRECTORY_ENTRY_IMPORT", []):
+    for entry in (entry for table in tables for entry in getattr(pe, table, [])):
         library = entry.dll.decode().lower()
         for one in entry.imports:
             by_ordinal = f"{Path(library).stem}#{one.ordinal}"

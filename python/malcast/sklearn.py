@@ -108,6 +108,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         k: int | None = None,
         unknown: object = None,
         refuse: float | None = None,
+        precision: float | None = None,
         read_as: str | None = None,
         password: str | Sequence[str] | None = None,
         seed: int = 0,
@@ -120,6 +121,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         self.k = k
         self.unknown = unknown
         self.refuse = refuse
+        self.precision = precision
         self.read_as = read_as
         self.password = password
         self.seed = seed
@@ -168,7 +170,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
     def verdicts(self, X: Any, *, explain: bool = False, probabilities: bool = False) -> Result:
         """All that `Model.classify` says, with one row for each sample."""
         check_is_fitted(self)
-        options = _options(self, *READING, "refuse")
+        options = _options(self, *READING, "refuse", "precision")
         with Call(
             "classify", options | {"explain": explain, "probabilities": probabilities}
         ) as call:

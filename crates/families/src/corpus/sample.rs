@@ -41,7 +41,7 @@ pub(crate) enum Extraction {
 
 impl Extraction {
     pub(crate) fn of(sample: &Sample) -> Self {
-        if sample.parts.are_unpacked() {
+        if sample.parts.are_unpacked {
             Self::Unpacked
         } else if sample.is_excerpt {
             Self::Excerpt

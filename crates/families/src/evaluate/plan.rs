@@ -19,6 +19,8 @@ pub struct Plan<'a> {
     pub unseen: bool,
     /// The share of known families' samples to call unknown, in place of each model's own choice.
     pub refusal: Option<f64>,
+    /// The share of names that has to be right, in place of 0.9.
+    pub precision: Option<f64>,
     pub seed: u64,
 }
 

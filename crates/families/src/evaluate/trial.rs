@@ -115,6 +115,7 @@ impl Trial {
         let model = fit(&features.dataset, self.learner, plan.seed, progress)?;
         let judging = Judging {
             refusal: plan.refusal,
+            precision: plan.precision,
             probabilities: !is_hiding,
             ..Judging::default()
         };

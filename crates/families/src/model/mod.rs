@@ -338,6 +338,8 @@ impl Model {
 }
 
 impl Judging {
+    /// What a precision may be.
+    pub const PRECISIONS: std::ops::RangeInclusive<f64> = 0.5..=0.999;
     /// A name always comes with up to so many pieces of evidence.
     pub const BRIEF_EVIDENCE: usize = 3;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use malcast_families::Judging;
 use malcast_families::evaluate::{self, Evaluation, FeatureSet, NEAR_COPIES, Plan, Split};
 use malcast_families::{Corpus, Feature, Recipe, View};
 use malcast_learn::Learner;
@@ -76,6 +77,12 @@ pub struct EvaluateOptions {
     /// The share of known families' samples to call unknown, as for `classify`
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub refuse: Option<f64>,
+    /// The share of names that has to be right, as for `classify`
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, value_name = "SHARE", conflicts_with = "refuse")
+    )]
+    pub precision: Option<f64>,
     /// Also write the figures and their charts as one HTML page
     #[cfg_attr(feature = "cli", arg(long, value_name = "PAGE"))]
     pub html: Option<PathBuf>,
@@ -129,6 +136,7 @@ pub fn evaluate(
         near_copies: options.near_copies.unwrap_or(NEAR_COPIES),
         unseen: options.unseen,
         refusal: options.refuse,
+        precision: options.precision,
         seed: context.seed,
     };
     let evaluated = evaluate::evaluate(&corpus, &plan, &context.progress);
@@ -217,6 +225,11 @@ impl EvaluateOptions {
                 self.refuse
                     .is_some_and(|share| !(0.0..1.0).contains(&share)),
                 "--refuse is a share from 0 to below 1, such as 0.05",
+            ),
+            (
+                self.precision
+                    .is_some_and(|share| !Judging::PRECISIONS.contains(&share)),
+                "--precision is a share from 0.5 to 0.999, such as 0.95",
             ),
         ];
         let fault = faults.into_iter().find(|&(is_fault, _)| is_fault);

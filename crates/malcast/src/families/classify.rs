@@ -68,7 +68,7 @@ impl ClassifyOptions {
             )));
         }
         match self.precision {
-            Some(share) if !(0.5..=0.999).contains(&share) => {
+            Some(share) if !Judging::PRECISIONS.contains(&share) => {
                 return Err(Error::Usage(format!(
                     "--precision is {share}, but it is a share from 0.5 to 0.999, such as 0.95"
                 )));

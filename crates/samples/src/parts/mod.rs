@@ -114,8 +114,10 @@ pub struct Parts {
     /// In the order in which they were found.
     pub all: Vec<Part>,
     /// What was seen through, each once and the outermost first: a format such as `upx`, or
-    /// `embedded`, `dump` or `utf-16`.
+    /// `embedded`, `dump`, `padding`, `overlay` or `utf-16`.
     pub layers: Vec<&'static str>,
+    /// Whether any was decompressed or decoded, so that its bytes are not in the file.
+    pub are_unpacked: bool,
 }
 
 impl Parts {
@@ -136,6 +138,7 @@ impl Parts {
                 })
                 .collect(),
             layers: self.layers.clone(),
+            are_unpacked: self.are_unpacked,
         }
     }
 
@@ -146,13 +149,6 @@ impl Parts {
             offset = offset.saturating_sub(part.size);
             (within < part.size).then_some((part, within))
         })
-    }
-
-    /// Whether any was decompressed or decoded, so that its bytes are not in the file.
-    pub fn are_unpacked(&self) -> bool {
-        self.layers
-            .iter()
-            .any(|layer| !["embedded", "dump"].contains(layer))
     }
 
     /// The share of the file that lies outside its content, and is neither padding nor a signature.

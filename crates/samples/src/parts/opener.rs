@@ -76,6 +76,7 @@ impl<'a> Opener<'a> {
         } else if !self.container(&bytes, path)? {
             if let Some(text) = other::from_utf_16(&bytes) {
                 self.note("utf-16");
+                self.parts.are_unpacked = true;
                 return Ok(Some(text.into()));
             }
             let found = embedded::find(&bytes, 0);
@@ -161,6 +162,7 @@ impl<'a> Opener<'a> {
                 return Ok(Some(format!("{format}: {cause}")));
             }
         };
+        self.parts.are_unpacked = true;
         let mut joined = Vec::new();
         for Member { name, bytes } in members {
             let step = if name.is_empty() {
@@ -321,9 +323,7 @@ impl<'a> Opener<'a> {
     fn step(&self, path: &Path, step: &str) -> Result<Path, Error> {
         // An archive in an overlay takes two steps, and the parts at the bottom take one.
         if path.depth > 2 * MAX_NESTING {
-            return Err(self.refusal(format!(
-                "it has more than {MAX_NESTING} wrappers inside one another"
-            )));
+            return Err(self.refusal("its wrappers lie too deep inside one another"));
         }
         let separator = if path.depth == 0 { "" } else { " > " };
         Ok(Path {
@@ -340,6 +340,13 @@ impl<'a> Opener<'a> {
             return Err(self.refusal(format!("it has more than {MAX_PARTS} parts, the limit")));
         }
         if !self.parts.all.iter().any(is_same) {
+            match part.role {
+                Role::Padding => self.note("padding"),
+                Role::Overlay | Role::Opaque if !part.is_viewed && part.problem.is_none() => {
+                    self.note("overlay")
+                }
+                _ => {}
+            }
             self.parts.all.push(part);
         }
         Ok(())

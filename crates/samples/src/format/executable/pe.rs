@@ -77,8 +77,13 @@ impl<'a> Mapped<'a> {
         Self { file, sections }
     }
 
-    /// How many of the tables that the header points to make sense in this layout.
-    fn sound_tables(&self, address_of: impl Fn(usize) -> u32) -> usize {
+    /// How many of the tables that the header points to make sense in this layout. The first
+    /// section with bytes on disk counts too, unless it starts with zeros.
+    fn sound_tables(
+        &self,
+        first_stored: Option<usize>,
+        address_of: impl Fn(usize) -> u32,
+    ) -> usize {
         let word = |address, offset| number(self.at(address), offset, 4, false).map(|it| it as u32);
         let is_name = |directory| {
             let name = word(address_of(directory), 12).map(|name| c_string(self.at(name), 0));
@@ -95,9 +100,11 @@ impl<'a> Mapped<'a> {
             word(resources, 0) == Some(0)
                 && word(resources, 20).is_some_and(|it| it >> 16 == 0x8000),
             metadata.is_some_and(|address| self.at(address).starts_with(dotnet::MAGIC)),
-            self.sections
-                .first()
-                .is_some_and(|it| clipped(it.1, 0, 512).iter().any(|&it| it != 0)),
+            first_stored.is_some_and(|it| {
+                clipped(self.sections[it].1, 0, 512)
+                    .iter()
+                    .any(|&it| it != 0)
+            }),
         ];
         checks.into_iter().filter(|&is_sound| is_sound).count()
     }
@@ -145,7 +152,9 @@ fn parse_as<Pe: ImageNtHeaders>(file: &[u8], with_imports: bool) -> Option<Image
         Mapped::of_file(file, table, has_sectors),
         Mapped::of_dump(file, table),
     );
-    let sound_tables = |layout: &Mapped<'_>| layout.sound_tables(|index| directory(index).0);
+    let first_stored = table.iter().position(|it| it.size_of_raw_data.get(LE) > 0);
+    let sound_tables =
+        |layout: &Mapped<'_>| layout.sound_tables(first_stored, |index| directory(index).0);
     let is_dump = sound_tables(&in_memory) > sound_tables(&on_disk);
     let mapped = if is_dump { in_memory } else { on_disk };
 
