@@ -5,7 +5,10 @@ use crate::cell::{has_clean_ends, push_clean};
 pub struct Row {
     line: u64,
     text: String,
-    ends: Vec<u32>,
+    /// Where each cell ends, modulo 2^16. In a table of numbers these take more room than the text.
+    ends: Vec<u16>,
+    /// For each multiple of 2^16, the first cell that ends there or later.
+    carries: Vec<usize>,
 }
 
 impl Row {
@@ -27,11 +30,25 @@ impl Row {
     /// The cell of a column; empty where the row is too short to have one.
     #[inline]
     pub fn get(&self, column: usize) -> &str {
-        let Some(&end) = self.ends.get(column) else {
+        if column >= self.ends.len() {
             return "";
-        };
-        let start = column.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start as usize..end as usize]
+        }
+        let start = column.checked_sub(1).map_or(0, |before| self.end(before));
+        &self.text[start..self.end(column)]
+    }
+
+    #[inline]
+    fn end(&self, column: usize) -> usize {
+        let carries = self.carries.partition_point(|&first| first <= column);
+        carries << u16::BITS | usize::from(self.ends[column])
+    }
+
+    #[inline]
+    fn end_cell(&mut self) {
+        while self.carries.len() < self.text.len() >> u16::BITS {
+            self.carries.push(self.ends.len());
+        }
+        self.ends.push(self.text.len() as u16);
     }
 
     /// Every cell, from the left.
@@ -43,11 +60,12 @@ impl Row {
         self.line = line;
         self.text.clear();
         self.ends.clear();
+        self.carries.clear();
     }
 
     pub(crate) fn push(&mut self, cell: &str) {
         push_clean(&mut self.text, cell);
-        self.ends.push(self.text.len() as u32);
+        self.end_cell();
     }
 
     /// The same as [`Row::push`], and quicker, for a cell that is known to be ASCII.
@@ -57,7 +75,7 @@ impl Row {
             return self.push(cell);
         }
         self.text.push_str(cell);
-        self.ends.push(self.text.len() as u32);
+        self.end_cell();
     }
 
     /// The length of all cells together, in bytes.
@@ -78,5 +96,16 @@ impl Row {
     pub(crate) fn joined(&self) -> String {
         let filled: Vec<_> = self.cells().filter(|cell| !cell.is_empty()).collect();
         filled.join(", ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_row_gives_back_its_cells() {
+        let cells = [3, 65_533, 0, 1, 200_000, 0, 65_536, 7].map(|length| "x".repeat(length));
+        assert!(Row::new(1, &cells).cells().eq(&cells));
     }
 }
