@@ -56,7 +56,7 @@ fn exercise(model: &Model) {
         columns: columns
             .map(|heading| FeatureColumn {
                 name: heading.name,
-                values: vec![1.0],
+                values: [1.0].into_iter().collect(),
             })
             .collect(),
         ..FeatureTable::default()

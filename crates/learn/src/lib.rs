@@ -27,6 +27,7 @@ pub mod stored;
 mod svm;
 mod training;
 mod tree;
+mod values;
 
 pub use blend::{HeldOut, Report, Suspect};
 pub use ensemble::Base;
@@ -40,3 +41,4 @@ pub use neighbours::manhattan;
 pub use prediction::{Contribution, Nearest, Prediction, Query, batch_size};
 pub use stored::WIDTH;
 pub use training::{Neighbour, Training};
+pub use values::Values;

@@ -1,8 +1,8 @@
-//! Rows of features, with the booleans packed into bits.
+//! Rows of features, with the booleans packed into bits and the zeros among the numbers left out.
 
 use serde::{Deserialize, Serialize};
 
-use crate::stored;
+use crate::{Values, stored};
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +53,8 @@ pub struct Matrix {
     /// The missing booleans, laid out as `bits`, where they are zero.
     gaps: Vec<u8>,
     has_gaps: Vec<bool>,
-    numbers: Vec<f32>,
+    /// By row.
+    numbers: Vec<Values>,
 }
 
 impl Matrix {
@@ -96,7 +97,7 @@ impl Matrix {
         }
         self.has_gaps.push(has_gaps);
         let numbers = self.numeric_columns.iter().map(|&column| row[column]);
-        self.numbers.extend(numbers.map(finite_or_missing));
+        self.numbers.push(numbers.map(finite_or_missing).collect());
         self.rows += 1;
     }
 
@@ -118,7 +119,7 @@ impl Matrix {
     /// One row, with NaN for what is missing.
     pub fn row(&self, row: usize) -> Vec<f32> {
         let mut values = vec![0.0; self.columns.len()];
-        for (&column, &value) in self.numeric_columns.iter().zip(self.numbers(row)) {
+        for (&column, value) in self.numeric_columns.iter().zip(self.numbers(row)) {
             values[column] = value;
         }
         for (slot, &column) in self.boolean_columns.iter().enumerate() {
@@ -133,7 +134,7 @@ impl Matrix {
         let slot = self.slots[column];
         match self.columns[column].kind {
             Kind::Boolean => self.boolean(row, slot),
-            Kind::Numeric => self.numbers(row)[slot],
+            Kind::Numeric => self.number(row, slot),
         }
     }
 
@@ -173,10 +174,13 @@ impl Matrix {
         self.has_gaps[row].then(|| self.packed(&self.gaps, row))
     }
 
+    pub(crate) fn numbers(&self, row: usize) -> Vec<f32> {
+        self.numbers[row].to_vec()
+    }
+
     #[inline]
-    pub(crate) fn numbers(&self, row: usize) -> &[f32] {
-        let width = self.numeric_columns.len();
-        &self.numbers[row * width..][..width]
+    pub(crate) fn number(&self, row: usize, slot: usize) -> f32 {
+        self.numbers[row][slot]
     }
 
     #[inline]

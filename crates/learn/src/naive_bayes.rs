@@ -102,7 +102,7 @@ impl ClassDistribution {
         let normal = |(slot, &precision): (usize, &f64)| {
             Normal::fit(
                 rows.iter()
-                    .map(|&row| (matrix.numbers(row)[slot], weights[row])),
+                    .map(|&row| (matrix.number(row, slot), weights[row])),
                 precision,
             )
         };
@@ -203,7 +203,7 @@ impl NaiveBayes {
             &self.classes,
             matrix.bits(row),
             matrix.gaps(row),
-            matrix.numbers(row),
+            &matrix.numbers(row),
             constants,
         ))
     }

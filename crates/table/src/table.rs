@@ -82,6 +82,20 @@ impl Table {
     /// The cells of these columns as numbers, a column after another; a missing value is NaN.
     /// The columns are taken to share one way of writing numbers.
     pub fn numbers(&self, columns: &[usize], quantity: Quantity) -> Result<Vec<Vec<f64>>, Error> {
+        let mut numbers = vec![Vec::new(); columns.len()];
+        self.for_each_number(columns, quantity, |index, number| {
+            numbers[index].push(number)
+        })?;
+        Ok(numbers)
+    }
+
+    /// Hands over the same [`numbers`](Self::numbers) row by row, each with its index in `columns`.
+    pub fn for_each_number(
+        &self,
+        columns: &[usize],
+        quantity: Quantity,
+        mut take: impl FnMut(usize, f64),
+    ) -> Result<(), Error> {
         let cells = self.rows.iter().flat_map(|row| {
             columns
                 .iter()
@@ -90,34 +104,33 @@ impl Table {
         let decimal = Decimal::decide(cells, quantity, self.delimiter).map_err(|((row, column), _)| {
             self.fault(row, column, "could have a decimal mark or a thousands mark; save the numbers without thousands marks")
         })?;
-        let mut numbers: Vec<_> = columns
-            .iter()
-            .map(|_| Vec::with_capacity(self.rows.len()))
-            .collect();
         for row in &self.rows {
-            for (values, &column) in numbers.iter_mut().zip(columns) {
+            for (index, &column) in columns.iter().enumerate() {
                 let cell = row.get(column);
-                values.push(match decimal.read(cell) {
-                    Some(number) => number,
-                    None if is_missing(cell) => f64::NAN,
-                    None if is_number(cell) => {
-                        return Err(self.fault(
-                            row,
-                            column,
-                            "has another decimal mark than the numbers before it",
-                        ));
-                    }
-                    None => {
-                        return Err(self.fault(
-                            row,
-                            column,
-                            "is not a number; correct it, or leave the cell empty",
-                        ));
-                    }
-                });
+                take(
+                    index,
+                    match decimal.read(cell) {
+                        Some(number) => number,
+                        None if is_missing(cell) => f64::NAN,
+                        None if is_number(cell) => {
+                            return Err(self.fault(
+                                row,
+                                column,
+                                "has another decimal mark than the numbers before it",
+                            ));
+                        }
+                        None => {
+                            return Err(self.fault(
+                                row,
+                                column,
+                                "is not a number; correct it, or leave the cell empty",
+                            ));
+                        }
+                    },
+                );
             }
         }
-        Ok(numbers)
+        Ok(())
     }
 
     /// A column's dates, `None` where a cell has no value. Without an `order`, the whole column

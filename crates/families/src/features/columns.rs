@@ -1,7 +1,7 @@
 //! A table's own columns as features.
 
 use foldhash::HashMap;
-use malcast_learn::Kind;
+use malcast_learn::{Kind, Values};
 use malcast_table::name_letters;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ pub(crate) struct Columns(pub(super) Vec<(String, Kind)>);
 
 /// Where in another table those columns are.
 pub(crate) struct Matched<'a> {
-    values: Vec<Option<&'a [f32]>>,
+    values: Vec<Option<&'a Values>>,
     absent: f32,
     /// The columns that the table lacks, unless its format leaves out zeros.
     pub(crate) missing: Vec<&'a str>,
@@ -47,10 +47,10 @@ impl ViewFeatures {
 impl Columns {
     /// Finds the columns by their exact names, and else as headers are matched.
     pub(crate) fn find_in<'a>(&'a self, table: &'a FeatureTable) -> Result<Matched<'a>, Error> {
-        let mut others: HashMap<&str, &[f32]> = table
+        let mut others: HashMap<&str, &Values> = table
             .columns
             .iter()
-            .map(|column| (&*column.name, &column.values[..]))
+            .map(|column| (&*column.name, &column.values))
             .collect();
         let mut values: Vec<_> = self
             .0
@@ -58,12 +58,12 @@ impl Columns {
             .map(|(name, _)| others.remove(name.as_str()))
             .collect();
         let key = |name: &str| String::from_iter(name_letters(name));
-        let spare: HashMap<String, &[f32]> = table
+        let spare: HashMap<String, &Values> = table
             .columns
             .iter()
             .rev()
             .filter(|column| others.contains_key(&*column.name))
-            .map(|column| (key(&column.name), &column.values[..]))
+            .map(|column| (key(&column.name), &column.values))
             .collect();
         let mut missing = Vec::new();
         for ((name, _), found) in self

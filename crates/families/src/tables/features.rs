@@ -1,9 +1,10 @@
 //! A table with a row of features for each sample, whatever its format.
 
 use jiff::Timestamp;
+use malcast_learn::Values;
 use malcast_table::Error;
 
-/// Sparse files are read into full columns, so a small one could ask for any amount of memory.
+/// Even a zero takes some room, so a small sparse file could ask for any amount of memory.
 const MAX_CELLS: usize = 1 << 30;
 
 /// Samples that come as features. Each of the lists has an entry for every row.
@@ -21,6 +22,8 @@ pub struct FeatureTable {
     pub ignored: Vec<String>,
     /// Columns that number the rows or encode their families, which are not features either.
     pub leaks: Vec<String>,
+    /// How many columns of a wide and sparse table were left out, as too few rows have a value there.
+    pub rare_columns: usize,
     /// A sentence on the columns that were taken for the family and the date, if there was a choice.
     pub choice: Option<String>,
     /// Whether the file says that malcast chose its columns by the labels.
@@ -33,7 +36,7 @@ pub struct FeatureTable {
 #[derive(Debug, Clone, PartialEq)]
 pub struct FeatureColumn {
     pub name: String,
-    pub values: Vec<f32>,
+    pub values: Values,
 }
 
 /// A column to write.

@@ -75,17 +75,21 @@ impl Classes {
 }
 
 fn leak_in(column: &FeatureColumn, classes: &Classes) -> Option<Leak> {
-    numbering(column).or_else(|| encoding(column, classes))
+    let (name, values) = (&column.name, column.values.to_vec());
+    numbering(name, &values).or_else(|| encoding(name, &values, classes))
 }
 
 /// Row numbers stay recognisable when rows are dropped or shuffled, or tables are joined.
-fn numbering(column: &FeatureColumn) -> Option<Leak> {
-    let (values, rows) = (&column.values, column.values.len());
-    if values.iter().any(|value| value.fract() != 0.0) {
+fn numbering(name: &str, values: &[f32]) -> Option<Leak> {
+    let rows = values.len();
+    // Comparing is far quicker than counting the distinct values, and rules out most sparse columns.
+    let is_mostly_zero = 2 * values.iter().filter(|&&value| value == 0.0).count() > rows + 2;
+    if is_mostly_zero && !is_among(name, INDEXES) || values.iter().any(|value| value.fract() != 0.0)
+    {
         return None;
     }
     let distinct = HashSet::from_iter(values.iter().map(|value| value.to_bits())).len();
-    let name = column.name.to_lowercase();
+    let name = name.to_lowercase();
     let is_id = name.ends_with("_id") || name.ends_with(" id");
     if is_among(&name, INDEXES) && distinct > (rows / 2).min(20) || is_id && distinct == rows {
         return Some(Leak::Named);
@@ -101,9 +105,9 @@ fn numbering(column: &FeatureColumn) -> Option<Leak> {
 }
 
 /// A column that is made from the label has one value in each family.
-fn encoding(column: &FeatureColumn, classes: &Classes) -> Option<Leak> {
+fn encoding(name: &str, column: &[f32], classes: &Classes) -> Option<Leak> {
     let (mut values, mut rows) = (HashMap::default(), 0);
-    for (&value, class) in column.values.iter().zip(&classes.of_rows) {
+    for (&value, class) in column.iter().zip(&classes.of_rows) {
         if let Some(class) = class.filter(|_| !value.is_nan()) {
             if *values.entry(class).or_insert(value) != value {
                 return None;
@@ -118,7 +122,7 @@ fn encoding(column: &FeatureColumn, classes: &Classes) -> Option<Leak> {
         .iter()
         .filter(|&(_, &value)| distinct == 2 && alone(value));
     let marked = Vec::from_iter(marked.map(|(&class, _)| classes.keys[class].as_str()));
-    let name = family_key(&column.name);
+    let name = family_key(name);
     let is_named = LABEL_WORDS.iter().any(|word| name.contains(word))
         || marked.contains(&name.strip_prefix("is").unwrap_or(&name))
         || marked.contains(&name.as_str());

@@ -1,8 +1,10 @@
 //! LIBSVM's sparse format: `class index:value ...`, indexes from 1.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
+use foldhash::HashMap;
+use malcast_learn::Values;
 use malcast_names::family_name;
 use malcast_table::Error;
 
@@ -17,6 +19,10 @@ const SIGNED: &str = "e+0";
 const SIGNED_CHOSEN: &str = "e-0";
 /// How the first release ended a row of no family.
 const NO_FAMILY: &str = "# unlabelled";
+/// Learning takes time and memory for each cell, zero or not. A table may keep so many cells, or
+/// else so many for each value that it holds.
+const FREE_CELLS: usize = 1 << 26;
+const CELLS_PER_VALUE: usize = 16;
 
 pub(super) fn read(
     name: &str,
@@ -40,7 +46,7 @@ pub(super) fn read(
         absent_is_zero: true,
         ..FeatureTable::default()
     };
-    let mut columns: BTreeMap<u32, Vec<(usize, f32)>> = BTreeMap::new();
+    let (mut pairs, mut row_lengths) = (Vec::new(), Vec::new());
     for line in lines {
         let (number, line) = line?;
         let data = line.split('#').next().unwrap_or_default();
@@ -54,33 +60,66 @@ pub(super) fn read(
         let class = words
             .next_if(|word| !word.contains(':'))
             .filter(|_| !line.ends_with(NO_FAMILY));
-        let row = table.push_row(
+        table.push_row(
             None,
             class.and_then(|class| family_name(class.trim_start_matches('+'))),
         );
         let first = words.peek().copied().unwrap_or_default();
         table.is_marked_chosen |= first.ends_with(SIGNED_CHOSEN);
         is_signed |= first.ends_with(SIGNED) || table.is_marked_chosen;
+        let before = pairs.len();
         for word in words {
-            let (index, value) = read_pair(word).map_err(|cause| Error::at(name, number, cause))?;
-            columns.entry(index).or_default().push((row, value));
+            pairs.push(read_pair(word).map_err(|cause| Error::at(name, number, cause))?);
         }
-        table.check_size(columns.len())?;
+        row_lengths.push(pairs.len() - before);
     }
     for family in &mut table.families {
         family.take_if(|class| is_signed && class == "0");
     }
-    for (index, cells) in columns {
-        let mut values = vec![0.0; table.ids.len()];
-        for (row, value) in cells {
-            values[row] = value;
+    let indexes;
+    (indexes, table.rare_columns) = choose_columns(&pairs, table.ids.len(), options);
+    table.check_size(indexes.len())?;
+    let mut columns = HashMap::from_iter(indexes.iter().map(|&index| (index, Values::default())));
+    let mut pairs = pairs.into_iter();
+    for (row, length) in row_lengths.into_iter().enumerate() {
+        for (index, value) in pairs.by_ref().take(length) {
+            if let Some(values) = columns.get_mut(&index) {
+                values.set_last(row, value);
+            }
         }
-        table.columns.push(FeatureColumn {
-            name: index.to_string(),
-            values,
-        });
+    }
+    for index in indexes {
+        let (name, mut values) = (
+            index.to_string(),
+            columns.remove(&index).unwrap_or_default(),
+        );
+        values.pad(table.ids.len());
+        values.shrink_to_fit();
+        table.columns.push(FeatureColumn { name, values });
     }
     Ok(table)
+}
+
+/// The indexes to keep, ascending, and the number that are left out for being rare. A table of too
+/// many cells keeps a model's columns, or else its fullest. Labels play no part, so nothing leaks.
+fn choose_columns(pairs: &[(u32, f32)], rows: usize, options: &TableOptions) -> (Vec<u32>, usize) {
+    let mut counts = HashMap::<u32, usize>::default();
+    for &(index, value) in pairs {
+        *counts.entry(index).or_default() += usize::from(value != 0.0);
+    }
+    let room = FREE_CELLS.max(CELLS_PER_VALUE * pairs.len()) / rows.max(1);
+    let (mut indexes, mut rare) = (Vec::from_iter(counts.keys().copied()), 0);
+    let is_wanted = |index: &u32| options.features.contains(&index.to_string());
+    if indexes.len() > room && indexes.iter().any(is_wanted) {
+        indexes.retain(is_wanted);
+    } else if indexes.len() > room {
+        indexes.retain(|index| counts[index] > 1);
+        indexes.sort_by_cached_key(|&index| (Reverse(counts[&index]), index));
+        indexes.truncate(room);
+        rare = counts.len() - indexes.len();
+    }
+    indexes.sort_unstable();
+    (indexes, rare)
 }
 
 fn read_pair(word: &str) -> Result<(u32, f32), String> {

@@ -22,3 +22,4 @@ pub use columns::{Dates, TableOptions};
 pub use features::{FeatureColumn, FeatureRow, FeatureTable, Heading, Layout, are_chosen_columns};
 pub use format::{FeatureFormat, read_features};
 pub use labels::{Label, LabelsError, holds_label_records, read_labels};
+pub use malcast_learn::Values;

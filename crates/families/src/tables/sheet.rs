@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
+use malcast_learn::Values;
 use malcast_names::family_name;
-use malcast_table::{Error, Quantity, Table, guard_formula, is_missing, is_number};
+use malcast_table::{Error, Quantity, Row, Table, guard_formula, is_missing, is_number};
 
 use super::columns::{Roles, TableOptions, text};
 use super::features::{FeatureColumn, FeatureRow, FeatureTable, Layout};
 use super::text::{read_flag, write_value};
 
-enum Values {
+enum Cells {
     Numbers,
     Flags,
     Text,
@@ -42,27 +43,31 @@ pub(super) fn read(table: &Table, options: &TableOptions) -> Result<FeatureTable
     };
     let (mut kept, mut numeric) = (Vec::new(), Vec::new());
     for (column, name) in header.into_iter().enumerate().filter(is_feature) {
-        match (values_of(table, column), roles.spare.contains(&column)) {
-            (Values::Text, true) => {}
-            (Values::Text, _) | (_, true) => features.ignored.push(name.to_owned()),
-            (Values::Flags, _) => kept.push((name, column, false)),
-            (Values::Numbers, _) => {
+        match (cells_of(table, column), roles.spare.contains(&column)) {
+            (Cells::Text, true) => {}
+            (Cells::Text, _) | (_, true) => features.ignored.push(name.to_owned()),
+            (Cells::Flags, _) => kept.push((name, column, false)),
+            (Cells::Numbers, _) => {
                 kept.push((name, column, true));
                 numeric.push(column);
             }
         }
     }
-    let mut numbers = table.numbers(&numeric, Quantity::Measures)?.into_iter();
+    let mut numbers = vec![Values::default(); numeric.len()];
+    table.for_each_number(&numeric, Quantity::Measures, |index, number| {
+        numbers[index].push(number as f32)
+    })?;
+    let mut numbers = numbers.into_iter();
     for (name, column, is_numeric) in kept {
-        let values: Vec<f32> = match is_numeric.then(|| numbers.next()).flatten() {
-            Some(numbers) => numbers.into_iter().map(|number| number as f32).collect(),
-            None => table
-                .rows
-                .iter()
-                .map(|row| read_flag(row.get(column)).unwrap_or(f32::NAN))
-                .collect(),
-        };
-        if let Some(row) = values.iter().position(|value| value.is_infinite()) {
+        let mut values = is_numeric
+            .then(|| numbers.next())
+            .flatten()
+            .unwrap_or_else(|| {
+                let flag = |row: &Row| read_flag(row.get(column)).unwrap_or(f32::NAN);
+                table.rows.iter().map(flag).collect()
+            });
+        values.shrink_to_fit();
+        if let Some(row) = values.to_vec().iter().position(|value| value.is_infinite()) {
             return Err(table.fault(&table.rows[row], column, "is too large for a feature"));
         }
         features.columns.push(FeatureColumn {
@@ -74,7 +79,7 @@ pub(super) fn read(table: &Table, options: &TableOptions) -> Result<FeatureTable
 }
 
 /// A column that is mostly numbers is one of numbers, so that a slip in it is reported.
-fn values_of(table: &Table, column: usize) -> Values {
+fn cells_of(table: &Table, column: usize) -> Cells {
     const EVIDENCE: usize = 200;
     let cells = || {
         table
@@ -86,11 +91,11 @@ fn values_of(table: &Table, column: usize) -> Values {
     let (numbers, others): (Vec<_>, Vec<_>) =
         cells().take(EVIDENCE).partition(|cell| is_number(cell));
     if !others.is_empty() && cells().all(|cell| read_flag(cell).is_some()) {
-        Values::Flags
+        Cells::Flags
     } else if numbers.len() >= others.len() {
-        Values::Numbers
+        Cells::Numbers
     } else {
-        Values::Text
+        Cells::Text
     }
 }
 

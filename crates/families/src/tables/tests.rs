@@ -151,6 +151,31 @@ fn a_file_of_another_format_is_refused_by_name() {
     }
 }
 
+/// Ten thousand rows, each with a column of its own, and two columns that many rows share.
+fn wide_libsvm() -> String {
+    let row = |row| format!("{} {}:{row} {}:1\n", row % 3 + 1, row % 2 + 1, row + 10);
+    (0..10_000).map(row).collect()
+}
+
+#[test]
+fn a_wide_sparse_table_keeps_its_fullest_columns() {
+    let table = features(Libsvm, wide_libsvm()).unwrap();
+    let names = Vec::from_iter(table.columns.iter().map(|column| &*column.name));
+    assert_eq!((names, table.rare_columns), (vec!["1", "2"], 10_000));
+    assert_eq!(table.columns[0].values.to_vec()[9997..], [0.0, 9998.0, 0.0]);
+}
+
+#[test]
+fn a_wide_sparse_table_keeps_the_columns_of_a_model_however_rare() {
+    let mut options = options();
+    options.features.insert("15".to_owned());
+    let table = Libsvm
+        .read("t", Box::new(Cursor::new(wide_libsvm())), &options)
+        .unwrap();
+    assert_eq!((table.columns.len(), table.rare_columns), (1, 0));
+    assert_eq!(table.columns[0].values.to_vec()[4..7], [0.0, 1.0, 0.0]);
+}
+
 #[test]
 fn a_sparse_arff_past_the_limit_is_refused_before_it_is_laid_out() {
     let attributes = (0..40_000).map(|column| format!("@attribute a{column} real\n"));

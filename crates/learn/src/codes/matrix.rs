@@ -32,14 +32,18 @@ pub(crate) struct Codes {
 impl Codes {
     pub(super) fn new(by_row: Vec<u8>, rows: usize, varying: usize) -> Self {
         let all_blocks = by_row.len() / rows / WIDTH;
-        let block = |block: usize| {
-            by_row.as_chunks().0[block..]
-                .iter()
-                .step_by(all_blocks)
-                .copied()
-                .collect()
-        };
-        let mut blocks: Vec<Vec<CodeBlock>> = (0..all_blocks).into_par_iter().map(block).collect();
+        // Allocated on this thread, which can reuse the memory that reading a table has freed.
+        let mut blocks = vec![vec![[0; WIDTH]; rows]; all_blocks];
+        blocks
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, block)| {
+                let of_rows = by_row.as_chunks().0[index..].iter().step_by(all_blocks);
+                block
+                    .iter_mut()
+                    .zip(of_rows)
+                    .for_each(|(to, from)| *to = *from);
+            });
         let moments = blocks
             .par_iter()
             .flat_map_iter(|block| moments(block))

@@ -132,8 +132,11 @@ fn numeric_values(matrix: &Matrix, random: &mut Random) -> Vec<Vec<f32>> {
     for row in rows {
         let numbers = matrix.numbers(row);
         // Comparisons, which skip NaN and vectorise better than `min` and `max`.
-        for (((low, high), unit), &value) in
-            lows.iter_mut().zip(&mut highs).zip(&mut units).zip(numbers)
+        for (((low, high), unit), &value) in lows
+            .iter_mut()
+            .zip(&mut highs)
+            .zip(&mut units)
+            .zip(&numbers)
         {
             *low = if value < *low { value } else { *low };
             *high = if value > *high { value } else { *high };

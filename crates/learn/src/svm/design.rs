@@ -130,7 +130,7 @@ fn numeric_ranges(matrix: &Matrix) -> Vec<ColumnRange> {
     let columns = matrix.numeric_columns();
     let mut summaries = vec![(f32::MAX, f32::MIN, 0.0, 0.0); columns.len()];
     for row in 0..matrix.len() {
-        for ((low, high, sum, count), &value) in summaries.iter_mut().zip(matrix.numbers(row)) {
+        for ((low, high, sum, count), value) in summaries.iter_mut().zip(matrix.numbers(row)) {
             if !value.is_nan() {
                 (*low, *high) = (low.min(value), high.max(value));
                 *sum += f64::from(value);
@@ -177,7 +177,7 @@ impl<'a> Design<'a> {
         for row in 0..matrix.len() {
             let values = scaling.numerics.iter().zip(matrix.numbers(row));
             numbers.extend(lanes::pad(
-                values.map(|(range, &value)| range.apply(value, constants)),
+                values.map(|(range, value)| range.apply(value, constants)),
             ));
         }
         let mut design = Self {

@@ -172,10 +172,11 @@ fn only_rows(mut table: FeatureTable, named: Option<&[String]>) -> Result<Featur
     keep(&mut table.families, &is_named);
     keep(&mut table.first_seen, &is_named);
     keep(&mut table.groups, &is_named);
-    table
-        .columns
-        .iter_mut()
-        .for_each(|column| keep(&mut column.values, &is_named));
+    for column in &mut table.columns {
+        let mut values = column.values.to_vec();
+        keep(&mut values, &is_named);
+        column.values = values.into_iter().collect();
+    }
     Ok(table)
 }
 

@@ -60,5 +60,11 @@ pub(crate) fn warned_table(table: FeatureTable) -> Outcome<FeatureTable> {
         &format!("{name}: columns left out because they number the rows or encode the label"),
         &table.leaks,
     );
+    if table.rare_columns > 0 {
+        let (kept, rare) = (table.columns.len(), table.rare_columns);
+        warnings.warnings.push(format!(
+            "{name}: the table is wide and sparse, so its {kept} fullest columns were kept and {rare} rarer ones left out"
+        ));
+    }
     warned(warnings).map(|()| table)
 }

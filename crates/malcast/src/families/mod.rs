@@ -16,7 +16,7 @@ pub(crate) use corpus::list_corpus;
 pub use corpus::{CorpusOptions, read_corpus};
 pub use export::{Export, ExportOptions, features};
 pub use inspect::inspect;
-pub use malcast_families::tables::{FeatureColumn, FeatureTable, Heading, Label};
+pub use malcast_families::tables::{FeatureColumn, FeatureTable, Heading, Label, Values};
 pub use malcast_families::{
     BENIGN, Content, Corpus, CorpusSample, Dataset, Estimate, Evidence, FamilyId, FamilySummary,
     Feature, Holders, Judging, Labelled, Measured, Model, NearestSample, Partial, Pass, Reason,

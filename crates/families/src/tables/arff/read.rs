@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
+use malcast_learn::Values;
 use malcast_names::family_name;
 use malcast_table::{Error, Moment, WrittenDate};
 
@@ -46,7 +47,7 @@ pub fn read(
     };
     let roles = assign_roles(&attributes, &mut table, options)?;
     let implied = implied_values(&attributes, &roles);
-    let (mut id, mut scattered) = (None, Vec::new());
+    let (mut id, mut cells) = (None, Vec::new());
     for line in lines {
         let (number, line) = line?;
         let at = |cause| Error::at(name, number, cause);
@@ -65,11 +66,9 @@ pub fn read(
         let row = table.push_row(id.take(), None);
         table.check_size(table.columns.len())?;
         let values = row_values(&tokens, attributes.len(), &implied).map_err(at)?;
-        // A sparse row's values wait, so that a table over the limit is refused before it is laid out.
-        let (first, is_dense) = (scattered.len(), values.len() == attributes.len());
         for (index, value) in values {
             store(&mut table, &roles[index], value, &mut |column, value| {
-                scattered.push((row, column, value))
+                cells.push((column, value))
             })
             .map_err(|cause| {
                 at(format!(
@@ -78,20 +77,14 @@ pub fn read(
                 ))
             })?;
         }
-        if is_dense {
-            lay_out(&mut table, scattered.drain(first..));
+        for (column, value) in cells.drain(..) {
+            table.columns[column].values.set_last(row, value);
         }
     }
-    lay_out(&mut table, scattered.into_iter());
-    Ok(table)
-}
-
-/// Gives every column all rows so far, and sets these of their values.
-fn lay_out(table: &mut FeatureTable, cells: impl Iterator<Item = (usize, usize, f32)>) {
     for column in &mut table.columns {
-        column.values.resize(table.ids.len(), 0.0);
+        column.values.pad(table.ids.len());
     }
-    cells.for_each(|(row, column, value)| table.columns[column].values[row] = value);
+    Ok(table)
 }
 
 fn read_header(name: &str, lines: &mut Lines<'_>) -> Result<Vec<Attribute>, Error> {
@@ -178,7 +171,7 @@ fn assign_roles(
     let mut add = |name: String| {
         table.columns.push(FeatureColumn {
             name,
-            values: Vec::new(),
+            values: Values::default(),
         });
         table.columns.len() - 1
     };
