@@ -63,6 +63,7 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
             tree.set_votes(node, by_class(rows).map(share));
         }
     }
+    tree.shrink_to_fit();
     tree
 }
 

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::class_scores::ClassScores;
 use super::components::Components;
-use super::fold_fitter::{FitSize, FoldFitter};
+use super::effort::FitSize;
+use super::fold_fitter::FoldFitter;
 use super::fold_model::FoldModel;
 use super::fold_plan::{FOLDS, FoldPlan};
 use super::model::Blend;
@@ -15,10 +16,6 @@ use crate::codes::Codes;
 use crate::constants::Constants;
 use crate::{Neighbour, Training, batch_size};
 
-/// Extra trees in each fold's model.
-const TREES: usize = 60;
-/// Rounds of boosting in each fold's model.
-const ROUNDS: usize = 60;
 /// About the most rows that train, and that test, a model from which classes are hidden.
 const MAX_HIDING_ROWS: usize = 1500;
 
@@ -28,6 +25,7 @@ pub(super) struct CrossValidation<'a> {
     pub(super) plan: &'a FoldPlan<'a>,
     pub(super) codes: &'a Codes,
     pub(super) components: Components,
+    pub(super) size: FitSize,
     pub(super) constants: &'a Constants,
     pub(super) progress: &'a Progress,
 }
@@ -35,10 +33,17 @@ pub(super) struct CrossValidation<'a> {
 impl CrossValidation<'_> {
     /// The folds' models, merged, and the out-of-fold scores of the trained classes.
     pub(super) fn fit_folds(&self, seed: u64) -> Result<(FoldModel, OutOfFold), Cancelled> {
-        let fitter = FoldFitter::new(self.components, self.codes, self.training, self.progress);
-        let classes: Vec<_> = (self.plan.rows_by_class.iter().zip(&self.blend.is_trained))
-            .filter_map(|(rows, &is_trained)| is_trained.then_some(&rows[..]))
+        let mut classes: Vec<_> = (self.plan.rows_by_class.iter().zip(&self.blend.is_trained))
+            .map(|(rows, &is_trained)| if is_trained { &rows[..] } else { &[] })
             .collect();
+        let fitter = FoldFitter::new(
+            self.components,
+            self.codes,
+            self.training,
+            &classes,
+            self.progress,
+        );
+        classes.retain(|rows| !rows.is_empty());
         let seed = |task: usize| seed.wrapping_mul(31).wrapping_add(task as u64 + 1);
         let tasks = || (0..FOLDS).into_par_iter().with_max_len(1);
         let hold_out = |fold| self.hold_out_fold(&fitter, &classes, fold, seed(fold));
@@ -73,15 +78,10 @@ impl CrossValidation<'_> {
         let rows = classes.iter().copied().flatten().map(|&row| row as u32);
         let (mut tested, trained): (Vec<_>, Vec<_>) =
             rows.partition(|&row| self.plan.folds[row as usize] == fold);
-        let model = fitter.fit(
-            &trained,
-            FitSize {
-                trees: TREES,
-                rounds: ROUNDS,
-            },
-            seed,
-        )?;
-        tested.retain(|&row| model.has_class(self.plan.label(row as usize)));
+        let model = fitter.fit(&trained, self.size, seed)?;
+        tested.retain(|&row| {
+            self.plan.is_scored(row as usize) && model.has_class(self.plan.label(row as usize))
+        });
         let scores = self.score_rows(&model, &tested)?;
         Ok((model, scores))
     }
@@ -111,14 +111,7 @@ impl CrossValidation<'_> {
         if hidden.is_empty() {
             return self.progress.advance(1).map(|()| Vec::new());
         }
-        let model = fitter.fit(
-            &trained,
-            FitSize {
-                trees: TREES / 2,
-                rounds: ROUNDS / 2,
-            },
-            seed,
-        )?;
+        let model = fitter.fit(&trained, self.size.halved(), seed)?;
         let step = hidden.len().div_ceil(MAX_HIDING_ROWS);
         self.score_rows(
             &model,
@@ -165,7 +158,7 @@ impl CrossValidation<'_> {
         Ok(batches.into_iter().flatten().collect())
     }
 
-    /// Scores every row by external similarity alone, with its class and without.
+    /// Scores the rows by external similarity alone, with its class and without.
     pub(super) fn score_externally(&self) -> OutOfFold {
         let is_present = &self.blend.is_present;
         let present = is_present.iter().filter(|&&is_present| is_present).count();
@@ -183,6 +176,7 @@ impl CrossValidation<'_> {
             )
         };
         let rows = (0..self.training.labels.len()).into_par_iter();
+        let rows = rows.filter(|&row| self.plan.is_scored(row));
         let recognisable = rows.clone().filter(|&row| self.plan.has_other_group(row));
         OutOfFold {
             known: recognisable.map(|row| top_classes(row, false)).collect(),

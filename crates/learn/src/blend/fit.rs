@@ -4,6 +4,7 @@ use malcast_progress::{Cancelled, Progress};
 
 use super::components::Components;
 use super::cross_validation::CrossValidation;
+use super::effort::FitSize;
 use super::fold_model::FoldModel;
 use super::fold_plan::{FOLDS, FoldPlan};
 use super::model::{Blend, best_similarity};
@@ -15,8 +16,6 @@ use crate::constants::Constants;
 use crate::neighbours::NeighbourIndex;
 use crate::{Neighbour, Training, random};
 
-/// Boosting and the SVM cost too much for more classes than this.
-const MAX_BOOSTED_CLASSES: usize = 100;
 /// So many rows can show that it is usual for a row to have no neighbour.
 const AMPLE_ROWS: usize = 500;
 
@@ -32,7 +31,8 @@ pub(crate) fn fit(
     let quantizer = Quantizer::new(training.matrix, &mut random::stream(seed, 0));
     let codes = quantizer.encode_all(training.matrix);
     let neighbours = training.neighbours.filter(|_| wanted.external);
-    let (components, is_trained) = choose_components(wanted, neighbours.is_some(), &codes, &plan);
+    let (components, size, is_trained) =
+        choose_components(wanted, neighbours.is_some(), &codes, &plan);
     let feature_sets: Vec<_> = quantizer
         .columns()
         .map(|column| training.matrix.columns()[column].feature_set)
@@ -61,6 +61,7 @@ pub(crate) fn fit(
         plan: &plan,
         codes: &codes,
         components,
+        size,
         constants,
         progress,
     };
@@ -87,23 +88,26 @@ pub(crate) fn fit(
     Ok((blend, report))
 }
 
-/// The wanted components that have something to learn from and are affordable, and whether they are
-/// trained on each class.
+/// The wanted components that have something to learn from, their size, and whether they are trained
+/// on each class.
 fn choose_components(
     wanted: Components,
     external: bool,
     codes: &Codes,
     plan: &FoldPlan<'_>,
-) -> (Components, Vec<bool>) {
+) -> (Components, FitSize, Vec<bool>) {
     let mut is_trained = plan.trainable_classes(external);
     if external && (codes.varying() == 0 || !(wanted.forest || wanted.boosting)) {
         is_trained.fill(false);
     }
     let trained = is_trained.iter().filter(|&&is_trained| is_trained).count();
-    let is_affordable = trained <= MAX_BOOSTED_CLASSES;
+    let size = if wanted.forest && wanted.boosting {
+        FitSize::for_classes(trained)
+    } else {
+        FitSize::full()
+    };
     let components = Components {
-        boosting: wanted.boosting && (is_affordable || !wanted.forest),
-        svm: wanted.svm && is_affordable,
+        boosting: wanted.boosting && size.rounds > 0,
         ..wanted
     };
     let can_learn = codes.varying() > 0 && trained > 0;
@@ -116,6 +120,7 @@ fn choose_components(
                 Components::NONE
             }
         },
+        size,
         is_trained,
     )
 }

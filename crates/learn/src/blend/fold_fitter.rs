@@ -4,18 +4,12 @@ use malcast_progress::{Cancelled, Progress};
 use rayon::prelude::*;
 
 use super::components::Components;
+use super::effort::{self, FitSize};
 use super::fold_model::FoldModel;
 use crate::boosting::{self, BoostingData};
 use crate::codes::Codes;
-use crate::svm::{CodedRows, Svm};
+use crate::svm::{CodedRows, Rivals, Svm};
 use crate::{Training, extra_trees, random};
-
-/// The number of extra trees, and of rounds of boosting.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct FitSize {
-    pub(super) trees: usize,
-    pub(super) rounds: usize,
-}
 
 /// The data that all folds are fitted from.
 pub(super) struct FoldFitter<'a> {
@@ -24,21 +18,31 @@ pub(super) struct FoldFitter<'a> {
     has_forest: bool,
     boosting_data: Option<BoostingData<'a>>,
     coded_rows: Option<CodedRows<'a>>,
+    /// None where every hyperplane is fitted against all rows.
+    rivals: Option<Rivals>,
     progress: &'a Progress,
 }
 
 impl<'a> FoldFitter<'a> {
+    /// `rows_by_class` has no rows of the classes that are not trained on.
     pub(super) fn new(
         components: Components,
         codes: &'a Codes,
         training: &'a Training<'a>,
+        rows_by_class: &[&[usize]],
         progress: &'a Progress,
     ) -> Self {
         let (boosting_data, coded_rows) = rayon::join(
             || components.boosting.then(|| BoostingData::new(codes)),
             || components.svm.then(|| CodedRows::new(codes)),
         );
+        let sizes = rows_by_class.iter().map(|rows| rows.len());
+        let classes = sizes.clone().filter(|&size| size > 0).count();
+        let rivals = (coded_rows.as_ref())
+            .filter(|_| effort::rival_rows(sizes.sum(), classes).is_some())
+            .map(|coded| Rivals::new(coded, rows_by_class));
         Self {
+            rivals,
             codes,
             training,
             has_forest: components.forest,
@@ -77,18 +81,22 @@ impl<'a> FoldFitter<'a> {
                 labels,
                 rows,
                 size.rounds,
+                size.rate,
                 random::stream(seed, 0),
                 self.progress,
             )
         };
         let separate = |coded: &CodedRows<'_>| {
-            let svm = Svm::fit(
-                coded,
-                &rows_by_class,
-                &vec![1.0; labels.len()],
-                seed,
-                self.progress,
-            )?;
+            let present = rows_by_class.iter().filter(|rows| !rows.is_empty());
+            let count = effort::rival_rows(rows.len(), present.count());
+            let svm = if let Some((rivals, count)) = self.rivals.as_ref().zip(count) {
+                let draw =
+                    |class, random: &mut _| rivals.draw(class, count, rows, &rows_by_class, random);
+                Svm::fit_against(coded, &rows_by_class, draw, seed, self.progress)?
+            } else {
+                let costs = vec![1.0; labels.len()];
+                Svm::fit(coded, &rows_by_class, &costs, seed, self.progress)?
+            };
             Ok((coded.scaling.clone(), svm))
         };
         let trees = if self.has_forest { size.trees } else { 0 };

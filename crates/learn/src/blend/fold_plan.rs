@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::effort;
 use crate::{Training, stratified_folds};
 
 pub(super) const FOLDS: usize = 5;
@@ -18,6 +19,7 @@ pub(super) struct FoldPlan<'a> {
     pub(super) folds: Vec<usize>,
     weights: Vec<f32>,
     recent_from: Option<i64>,
+    scored_share: f64,
 }
 
 impl<'a> FoldPlan<'a> {
@@ -37,6 +39,7 @@ impl<'a> FoldPlan<'a> {
             class_groups,
             folds: stratified_folds(training.labels, training.groups, FOLDS, seed),
             weights: rows.map(|row| copies[&key(row)].recip()).collect(),
+            scored_share: effort::scored_share(training.labels.len(), training.classes),
             recent_from: training.dates.and_then(recent_from),
         }
     }
@@ -54,6 +57,12 @@ impl<'a> FoldPlan<'a> {
         self.training
             .dates
             .is_none_or(|dates| dates[row] >= self.recent_from)
+    }
+
+    /// Whether the row is scored out of fold. Multiples of the golden ratio spread evenly over every
+    /// class, however the rows are ordered.
+    pub(super) fn is_scored(&self, row: usize) -> bool {
+        (row as f64 * (5.0_f64.sqrt() - 1.0) / 2.0).fract() < self.scored_share
     }
 
     /// Whether the row's class has another group, by which the row could be recognised.

@@ -7,6 +7,7 @@
 mod class_scores;
 mod components;
 mod cross_validation;
+mod effort;
 mod fit;
 mod fold_fitter;
 mod fold_model;

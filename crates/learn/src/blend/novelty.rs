@@ -15,8 +15,10 @@ const SCARCITY_SCALE: f64 = 300.0;
 /// The share of the rows of hidden classes that the allowance aims to detect.
 const DETECTION_RATE: f64 = 0.97;
 
-/// A few hidden classes say little of all others, so their rows count as no more than this many.
+/// A few hidden classes say little of all others, so their rows count as no more than this many,
+/// or as this many for each class.
 const MAX_HIDDEN_WEIGHT: f32 = 50.0;
+const HIDDEN_WEIGHT_PER_CLASS: f32 = 0.5;
 
 /// The novelty terms of one row's out-of-fold guess.
 #[derive(Debug, Clone, Copy)]
@@ -36,8 +38,13 @@ pub(super) struct NoveltyModel {
 }
 
 impl NoveltyModel {
-    pub(super) fn fit(known: &[NoveltyExample], hidden: &[NoveltyExample], prior: &Prior) -> Self {
-        let weights = fit_weights(known, hidden, prior);
+    pub(super) fn fit(
+        known: &[NoveltyExample],
+        hidden: &[NoveltyExample],
+        classes: usize,
+        prior: &Prior,
+    ) -> Self {
+        let weights = fit_weights(known, hidden, classes, prior);
         let quantiles = |examples: &[NoveltyExample], only_recent: bool| {
             let chosen = examples
                 .iter()
@@ -79,10 +86,16 @@ impl NoveltyModel {
 
 /// Logistic regression of hidden against known, the two weighing the same in all. The last term
 /// serves as the intercept.
-fn fit_weights(known: &[NoveltyExample], hidden: &[NoveltyExample], prior: &Prior) -> Terms {
+fn fit_weights(
+    known: &[NoveltyExample],
+    hidden: &[NoveltyExample],
+    classes: usize,
+    prior: &Prior,
+) -> Terms {
     let total =
         |examples: &[NoveltyExample]| examples.iter().map(|example| example.weight).sum::<f32>();
-    let side = total(known).min(total(hidden)).min(MAX_HIDDEN_WEIGHT);
+    let most = MAX_HIDDEN_WEIGHT.max(HIDDEN_WEIGHT_PER_CLASS * classes as f32);
+    let side = total(known).min(total(hidden)).min(most);
     let mut observations = Vec::new();
     for (examples, sign) in [(known, -1.0), (hidden, 1.0)] {
         let scale = side / total(examples);

@@ -61,6 +61,7 @@ impl Stacker {
         let novelty = NoveltyModel::fit(
             &examples(&out_of_fold.known),
             &examples(&out_of_fold.hidden),
+            plan.rows_by_class.len(),
             &narrow(&NOVELTY_PRIOR, components),
         );
         Self { weights, novelty }

@@ -1,7 +1,10 @@
 //! The out-of-fold scores of one row, cut down to its likeliest classes.
 
+use std::cmp::Ordering;
+
 use super::class_scores::{ClassScores, Terms};
 use super::components::Components;
+use super::effort::FULL_CLASSES;
 use super::logit;
 use super::priors::{CLASS_PRIOR, narrow};
 use crate::constants::Constants;
@@ -9,6 +12,10 @@ use crate::{Neighbour, scores};
 
 /// How many classes of each row are kept.
 const TOP_CLASSES: usize = 12;
+/// For every so many classes beyond [`FULL_CLASSES`], one more is kept for its SVM score, up to as
+/// many again. The prior gives the SVM little weight, but among many classes it may get the most, and
+/// a row would look right merely because its real rivals were not kept.
+const CLASSES_PER_SVM_RIVAL: usize = 4;
 
 /// The scores of one row's likeliest classes.
 #[derive(Debug, Clone)]
@@ -29,6 +36,7 @@ impl TopClasses {
         constants: &Constants,
         is_candidate: impl Fn(usize) -> bool,
     ) -> Self {
+        let excess = by_class.len().saturating_sub(FULL_CLASSES);
         let mut entries: Vec<_> = by_class
             .into_iter()
             .enumerate()
@@ -50,17 +58,18 @@ impl TopClasses {
             }
         };
         let mut order: Vec<_> = entries.iter().map(score).zip(0..).collect();
-        let by_score = |left: &(f32, usize), right: &(f32, usize)| {
-            right.0.total_cmp(&left.0).then(left.1.cmp(&right.1))
-        };
-        let others = entries.len() - TOP_CLASSES;
-        let (ahead, typical, _) = order.select_nth_unstable_by(TOP_CLASSES + others / 3, by_score);
+        let mut kept = take_best(&mut order, TOP_CLASSES);
+        let svm_rivals = (excess / CLASSES_PER_SVM_RIVAL).min(TOP_CLASSES);
+        if components.svm && (1..order.len()).contains(&svm_rivals) {
+            for (score, index) in &mut order {
+                *score = entries[*index].1.probabilities[2];
+            }
+            kept.extend(take_best(&mut order, svm_rivals));
+        }
+        let others = order.len();
+        let (_, typical, _) = order.select_nth_unstable_by(others / 3, by_score);
         let rest = Some((entries[typical.1].1, others));
-        ahead.sort_unstable_by(by_score);
-        entries = ahead[..TOP_CLASSES]
-            .iter()
-            .map(|&(_, index)| entries[index])
-            .collect();
+        entries = kept.into_iter().map(|index| entries[index]).collect();
         Self { row, entries, rest }
     }
 
@@ -121,4 +130,16 @@ impl TopClasses {
         shares.truncate(self.entries.len());
         (scores::best(&shares), shares)
     }
+}
+
+/// The highest score first, and the lower index among equals.
+fn by_score(left: &(f32, usize), right: &(f32, usize)) -> Ordering {
+    right.0.total_cmp(&left.0).then(left.1.cmp(&right.1))
+}
+
+/// Takes out the indices of the best scores, which must be fewer than all.
+fn take_best(scored: &mut Vec<(f32, usize)>, count: usize) -> Vec<usize> {
+    let (best, ..) = scored.select_nth_unstable_by(count, by_score);
+    best.sort_unstable_by(by_score);
+    scored.drain(..count).map(|(_, index)| index).collect()
 }

@@ -21,8 +21,6 @@ use crate::tree::Tree;
 const ROWS_PER_ROOT: f32 = 5.0;
 /// However few that is, it may see this many.
 const MIN_BUDGET: f32 = 300.0;
-/// The learning rate times the number of rounds.
-const TOTAL_RATE: f32 = 12.0;
 
 /// Fits trees to rows that come in class order. Their votes add up to each class's log-odds.
 pub(crate) fn fit(
@@ -30,6 +28,7 @@ pub(crate) fn fit(
     labels: &[u32],
     rows: &[u32],
     rounds: usize,
+    rate: f32,
     random: Random,
     progress: &Progress,
 ) -> Result<Vec<Tree>, Cancelled> {
@@ -39,7 +38,7 @@ pub(crate) fn fit(
     let mut weights = vec![0.0; labels.len()];
     rows.iter().for_each(|&row| weights[row as usize] = 1.0);
     let budget = MIN_BUDGET.max(ROWS_PER_ROOT * (rows.len() as f32).sqrt());
-    let mut grower = Grower::new(data, TOTAL_RATE / rounds as f32, random);
+    let mut grower = Grower::new(data, rate, random);
     let mut scores = vec![vec![0.0; labels.len()]; classes.len()];
     let mut probabilities = scores.clone();
     let (mut trees, mut items, mut sizes) = (Vec::new(), Vec::new(), vec![0.0; labels.len()]);

@@ -96,6 +96,17 @@ impl<'a> CodedRows<'a> {
         }
     }
 
+    /// The mean codes of one or more rows.
+    pub(super) fn mean(&self, rows: &[usize]) -> Vec<u8> {
+        let mut sums = vec![0; self.scaling.means.len()];
+        for &row in rows {
+            for (sum, &code) in sums.iter_mut().zip(self.row(row).as_flattened()) {
+                *sum += usize::from(code);
+            }
+        }
+        sums.iter().map(|sum| (sum / rows.len()) as u8).collect()
+    }
+
     #[inline(always)]
     fn row(&self, row: usize) -> &[[u8; 8]] {
         &self.codes.as_chunks().0[row * self.len()..][..self.len()]

@@ -2,6 +2,7 @@
 
 mod coded;
 mod design;
+mod rivals;
 mod rows;
 mod solver;
 
@@ -10,10 +11,12 @@ use rayon::prelude::*;
 
 pub(crate) use self::coded::{CodeScaling, CodedRows};
 pub(crate) use self::design::{Design, Scaling};
+pub(crate) use self::rivals::Rivals;
 use self::rows::TrainingRows;
 use self::solver::{Example, Hyperplane};
 use crate::constants::Constants;
 use crate::lanes::{self, Lanes};
+use crate::random::Random;
 use crate::shape::Shape;
 use crate::{random, scores, stored};
 
@@ -75,6 +78,36 @@ impl Svm {
         Ok(Self {
             is_trained,
             binaries,
+        })
+    }
+
+    /// Fits each class against the rows that `rivals` draws for it.
+    pub(crate) fn fit_against(
+        design: &impl TrainingRows,
+        rows_by_class: &[Vec<usize>],
+        rivals: impl Fn(usize, &mut Random) -> Vec<usize> + Sync,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
+        let is_trained: Vec<_> = rows_by_class.iter().map(|rows| !rows.is_empty()).collect();
+        let binary = |class: usize| {
+            progress.check()?;
+            let random = &mut random::stream(seed, class);
+            let own = rows_by_class[class].iter().map(|&row| (row, true));
+            let examples = own
+                .chain(rivals(class, random).into_iter().map(|row| (row, false)))
+                .map(|(row, is_own)| Example::new(row, is_own, 1.0));
+            Ok(BinarySvm {
+                class,
+                rival: None,
+                hyperplane: solver::solve(design, examples.collect(), random),
+            })
+        };
+        let classes = (0..is_trained.len()).into_par_iter();
+        let binaries = classes.filter(|&class| is_trained[class]).map(binary);
+        Ok(Self {
+            binaries: binaries.collect::<Result<_, _>>()?,
+            is_trained,
         })
     }
 

@@ -50,6 +50,12 @@ impl Tree {
         self.nodes[node].votes = self.votes.len() as u32 - first_vote;
     }
 
+    /// Gives back the room that was kept for more nodes.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.votes.shrink_to_fit();
+    }
+
     /// The class of its first vote. A boosted tree votes for no other.
     pub(crate) fn class(&self) -> Option<usize> {
         self.votes.first().map(|&(class, _)| class as usize)
