@@ -22,6 +22,15 @@ struct Block {
 }
 
 impl Values {
+    /// An empty list with room for `len` numbers, of which so many are not zero.
+    pub fn with_capacity(len: usize, non_zero: usize) -> Self {
+        Self {
+            len: 0,
+            blocks: Vec::with_capacity(len.div_ceil(BLOCK)),
+            non_zero: Vec::with_capacity(non_zero),
+        }
+    }
+
     /// How many numbers there are, zeros included.
     pub fn len(&self) -> usize {
         self.len

@@ -53,10 +53,7 @@ pub(super) fn read(table: &Table, options: &TableOptions) -> Result<FeatureTable
             }
         }
     }
-    let mut numbers = vec![Values::default(); numeric.len()];
-    table.for_each_number(&numeric, Quantity::Measures, |index, number| {
-        numbers[index].push(number as f32)
-    })?;
+    let numbers = read_numbers(table, &numeric)?;
     let mut numbers = numbers.into_iter();
     for (name, column, is_numeric) in kept {
         let mut values = is_numeric
@@ -76,6 +73,22 @@ pub(super) fn read(table: &Table, options: &TableOptions) -> Result<FeatureTable
         });
     }
     Ok(features)
+}
+
+/// The room is counted first, since thousands of lists that grow together leave much memory unused.
+fn read_numbers(table: &Table, columns: &[usize]) -> Result<Vec<Values>, Error> {
+    let mut counts = vec![0; columns.len()];
+    for row in &table.rows {
+        for (count, &column) in counts.iter_mut().zip(columns) {
+            *count += usize::from(row.get(column) != "0");
+        }
+    }
+    let with_room = |count| Values::with_capacity(table.rows.len(), count);
+    let mut numbers = Vec::from_iter(counts.into_iter().map(with_room));
+    table.for_each_number(columns, Quantity::Measures, |index, number| {
+        numbers[index].push(number as f32)
+    })?;
+    Ok(numbers)
 }
 
 /// A column that is mostly numbers is one of numbers, so that a slip in it is reported.

@@ -8,6 +8,9 @@ use crate::{Neighbour, lanes};
 /// One number for each of the [`TERMS`] inputs of a stacker.
 pub(super) type Terms = [f32; TERMS];
 
+/// The SVM's place among the terms, and among the probabilities.
+pub(super) const SVM_TERM: usize = 2;
+
 /// The components' scores for one class.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct ClassScores {

@@ -8,7 +8,7 @@ pub(super) const FULL_CLASSES: usize = 100;
 /// At so many classes, boosting has faded out and the forest has its least size.
 const FADED_CLASSES: usize = 250;
 /// Extra trees in each fold's model, before and after fading.
-const TREES: [f32; 2] = [60.0, 30.0];
+const TREES: [f32; 2] = [60.0, 24.0];
 /// Rounds of boosting in each fold's model, before and after fading.
 const ROUNDS: [f32; 2] = [60.0, 0.0];
 /// The learning rate times the number of rounds before fading.

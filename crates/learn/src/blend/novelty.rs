@@ -1,6 +1,7 @@
 //! The novelty score and its threshold, from rows of known classes and of hidden ones.
 
-use super::class_scores::{ClassScores, Terms};
+use super::class_scores::{ClassScores, SVM_TERM, Terms};
+use super::effort::FULL_CLASSES;
 use super::logit::{self, Observation, Prior};
 use super::quantiles::WeightedQuantiles;
 use crate::constants::Constants;
@@ -110,6 +111,8 @@ fn fit_weights(
     }
     let mut prior = *prior;
     prior.deviations[TERMS - 1] = 100.0;
+    // Among many classes the SVM's probabilities are small, so its term needs a large weight.
+    prior.deviations[SVM_TERM] *= (classes as f32 / FULL_CLASSES as f32).max(1.0).powi(2);
     logit::fit(&observations, &prior)
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::class_scores::{ClassScores, Terms};
+use super::class_scores::{ClassScores, SVM_TERM, Terms};
 use super::components::Components;
 use super::effort::FULL_CLASSES;
 use super::logit;
@@ -62,7 +62,7 @@ impl TopClasses {
         let svm_rivals = (excess / CLASSES_PER_SVM_RIVAL).min(TOP_CLASSES);
         if components.svm && (1..order.len()).contains(&svm_rivals) {
             for (score, index) in &mut order {
-                *score = entries[*index].1.probabilities[2];
+                *score = entries[*index].1.probabilities[SVM_TERM];
             }
             kept.extend(take_best(&mut order, svm_rivals));
         }

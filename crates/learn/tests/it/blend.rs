@@ -1,8 +1,11 @@
 //! The default learner on a matrix alone.
 
-use malcast_learn::{Learner, Metrics, Model, Training};
+use malcast_learn::{Kind, Learner, Metrics, Model, Training};
 
-use crate::clouds::{COLUMNS, Clouds, fit};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::clouds::{COLUMNS, Clouds, fit, matrix};
 
 fn is_refused(model: &Model, row: &[f32], refusal: Option<f64>) -> bool {
     model.predict(row, &[]).novelty > model.threshold(refusal)
@@ -142,4 +145,38 @@ fn lacking_some_columns_is_no_sign_of_the_class_that_lacked_them() {
         .for_each(|row| row[COLUMNS / 4..COLUMNS * 3 / 4].fill(f32::NAN));
     let accuracy = test.accuracy(&train.fit(Learner::Blend));
     assert!(accuracy > 0.93, "{accuracy}");
+}
+
+/// Each column is a weak signal, which trees and neighbours make little of.
+#[test]
+fn among_many_classes_it_adds_up_weak_signals_and_does_not_overstate_its_accuracy() {
+    const WIDTH: usize = 128;
+    let mut random = Pcg64Mcg::seed_from_u64(1);
+    for classes in [120, 260] {
+        let mut around = |centre: &[f32], reach: f32| {
+            let value =
+                |middle: &f32| middle + reach * random.random::<[f32; 3]>().iter().sum::<f32>();
+            Vec::from_iter(centre.iter().map(value))
+        };
+        let centres = Vec::from_iter((0..classes).map(|_| around(&[100.0; WIDTH], 0.65)));
+        let labels = Vec::from_iter((0..classes as u32).cycle().take(10 * classes));
+        let rows = Vec::from_iter(
+            labels
+                .iter()
+                .map(|&class| around(&centres[class as usize], 1.0)),
+        );
+        let matrix = matrix([Kind::Numeric; WIDTH], &rows);
+        let fitted = fit(Learner::Blend, &Training::new(&matrix, &labels, classes));
+        let is_right = |class: &usize| {
+            let row = around(&centres[*class], 1.0);
+            fitted.model.predict(&row, &[]).class as usize == *class
+        };
+        let accuracy = (0..classes).filter(is_right).count() as f64 / classes as f64;
+        let estimate = fitted.report.unwrap().accuracy.unwrap();
+        assert!(accuracy > 0.9, "{classes}: {accuracy}");
+        assert!(
+            (-0.1..0.03).contains(&(estimate - accuracy)),
+            "{classes}: {estimate}, {accuracy}"
+        );
+    }
 }
