@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::class_scores::ClassScores;
 use super::components::Components;
-use super::effort::FitSize;
+use super::effort::{FULL_CLASSES, FitSize};
 use super::fold_fitter::FoldFitter;
 use super::fold_model::FoldModel;
 use super::fold_plan::{FOLDS, FoldPlan};
@@ -17,6 +17,7 @@ use crate::constants::Constants;
 use crate::{Neighbour, Training, batch_size};
 
 /// About the most rows that train, and that test, a model from which classes are hidden.
+/// Beyond [`FULL_CLASSES`] each class keeps its share, or the model would doubt every row.
 const MAX_HIDING_ROWS: usize = 1500;
 
 pub(super) struct CrossValidation<'a> {
@@ -94,7 +95,7 @@ impl CrossValidation<'_> {
         task: usize,
         seed: u64,
     ) -> Result<Vec<TopClasses>, Cancelled> {
-        let quota = (MAX_HIDING_ROWS / classes.len()).max(3);
+        let quota = MAX_HIDING_ROWS / classes.len().min(FULL_CLASSES);
         let (mut trained, mut hidden) = (Vec::new(), Vec::new());
         for (index, rows) in classes.iter().enumerate() {
             let few = rows
