@@ -11,6 +11,7 @@ from ._corpus import cluster, demo, evaluate, features, grams, rules
 from ._model import Model, classify, load, train
 from ._native import VERSION
 from ._result import Result
+from ._samples import compare, inspect
 from ._series import alerts, backtest, diagnose, forecast, report
 from ._sightings import counts, forget, ingest, sightings
 from .errors import (
@@ -60,6 +61,7 @@ __all__ = [
     "backtest",
     "classify",
     "cluster",
+    "compare",
     "counts",
     "demo",
     "diagnose",
@@ -69,6 +71,7 @@ __all__ = [
     "forget",
     "grams",
     "ingest",
+    "inspect",
     "load",
     "report",
     "rules",

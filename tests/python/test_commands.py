@@ -13,6 +13,7 @@ CASES = [
     ("grams", "samples", {"n": 3, "k": 5, "per_family": True}, "-n 3 -k 5 --per-family"),
     ("grams", "queue", {"rank": "frequency", "read_as": "raw"}, "--rank frequency --as raw"),
     ("cluster", "queue", {"resolution": 2.5}, "--resolution 2.5"),
+    ("inspect", "queue", {}, ""),
     ("evaluate", "samples", {"learner": "j48", "k": 9, "seed": 3}, "--learner j48 -k 9 --seed 3"),
     ("counts", "feed.csv", {"by": "family", "every": "month"}, "--by family --every month"),
     ("forecast", "counts.csv", {"horizon": 2, "top": None}, "--horizon 2"),
@@ -46,6 +47,14 @@ def test_a_function_writes_what_the_program_writes(demo, program, tmp_path, comm
     (tmp_path / file).unlink()
     getattr(malcast, command)(demo / name, output=tmp_path / file)
     assert (tmp_path / file).read_bytes() == expected
+
+
+def test_compare_gives_what_the_program_prints(demo, program):
+    a, b = sorted((demo / "samples" / "Alder").iterdir())[:2]
+    printed = program("compare", a, b, "--benign", demo / "benign", "--format", "jsonl")
+    expected = [json.loads(line) for line in printed.splitlines()]
+    assert {row["common"] for row in expected} == {None, "benign"}
+    assert list(malcast.compare(a, b, benign=demo / "benign")) == expected
 
 
 def test_sightings_are_kept_counted_and_forgotten(demo):

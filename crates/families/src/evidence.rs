@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::View;
 
 /// People are shown so many bytes of a run.
-const SHOWN_BYTES: usize = 16;
+pub(crate) const SHOWN_BYTES: usize = 16;
 
 /// What a feature is: something that a sample can hold, or a number that is computed from it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Content {
     }
 
     /// For people; `number` is the value of a numeric feature.
-    fn text(&self, view: View, number: Option<f32>) -> String {
+    pub(crate) fn text(&self, view: View, number: Option<f32>) -> String {
         match (self, number, self.prefix(view)) {
             (_, Some(value), _) => format!("{} = {}", self.name(), self::number(value)),
             (Self::Bytes(all), ..) => {
@@ -72,7 +72,8 @@ impl Content {
         }
     }
 
-    fn name(&self) -> String {
+    /// Bytes in hex, tokens with `>` between them, and any other as it is.
+    pub fn name(&self) -> String {
         match self {
             Self::Bytes(bytes) => hex::encode(bytes),
             Self::Tokens(tokens) => tokens.join(">"),
@@ -168,9 +169,7 @@ impl Evidence {
 
     /// Its offset for people: `0x1f40` among bytes, `token 17` among tokens, and `0x1f40 of upx` in a part.
     pub fn location(&self) -> Option<String> {
-        let offset = self.view.extractor().location(self.offset?);
-        let part = self.part.as_ref().map(|part| format!(" of {part}"));
-        Some(offset + &part.unwrap_or_default())
+        Some(self.view.location(self.offset?, self.part.as_deref()))
     }
 }
 

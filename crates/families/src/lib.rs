@@ -16,10 +16,12 @@
 //! - `file`: the model file
 //! - [`evaluate`]: figures on samples that a model has not seen
 //! - [`cluster`]: candidate families among unlabelled samples
+//! - [`compare`]: what two samples share
 //! - [`rules`]: a YARA rule for each family
 //! - [`tables`]: tables of labels and of features
 
 pub mod cluster;
+pub mod compare;
 pub mod evaluate;
 pub mod rules;
 pub mod tables;

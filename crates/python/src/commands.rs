@@ -30,6 +30,10 @@ pub(crate) fn run(
             ("alerts", None) => series::alerts(file(), &parse(words)?, context)?.into(),
             ("backtest", None) => series::backtest(file(), &parse(words)?, context)?.into(),
             ("cluster", None) => evaluation::cluster(inputs, &parse(words)?, context)?.into(),
+            ("compare", None) => match inputs {
+                [a, b] => families::compare(a, b, &parse(words)?, context)?.into(),
+                _ => return Err(Error::Usage("compare takes two paths".into())),
+            },
             ("sightings", None) => sightings::sightings(inputs, &parse(words)?, context)?.into(),
             ("counts", None) => sightings::counts(inputs, &parse(words)?, context)?.into(),
             ("diagnose", None) => series::diagnose(file(), &parse(words)?, context)?.into(),
@@ -44,6 +48,7 @@ pub(crate) fn run(
             }
             ("grams", None) => grams::grams(inputs, &parse(words)?, context)?.into(),
             ("ingest", None) => sightings::ingest(inputs, &parse(words)?, context)?.into(),
+            ("inspect", None) => families::inspect_paths(inputs, &parse(words)?, context)?.into(),
             ("report", Some(page)) => {
                 pages::report_to(inputs.first().cloned(), page, &parse(words)?, context)?.into()
             }

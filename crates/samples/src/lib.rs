@@ -8,6 +8,7 @@
 //! - `parts`: a file taken apart into programs, overlays and padding
 //! - `load`: one pass that gives the views of those parts, or of the file as it lies
 //! - `view`: what the readers give: bytes, strings, tokens, imports, structure
+//! - `inspection`: a file's size, hashes and layers
 //! - [`limits`]: how much of one sample is read
 
 mod discovery;
@@ -16,6 +17,7 @@ mod error;
 mod format;
 mod handle;
 mod hashes;
+mod inspection;
 pub mod limits;
 mod load;
 mod mask;
@@ -31,6 +33,7 @@ pub use discovery::{
 pub use error::Error;
 pub use format::ReadAs;
 pub use handle::Handle;
+pub use inspection::Inspection;
 pub use parts::{Part, Parts, Role};
 pub use place::Identity;
 pub use sample::{Kind, Platform, Sample, Wanted};

@@ -22,6 +22,8 @@ bitflags::bitflags! {
         const SUMMARY = 1 << 9;
         /// Keeps the bytes of its [`Part`](crate::Part)s, if several may be of a family.
         const PARTS = 1 << 10;
+        /// Keeps a program's runtime in its views. Offsets are the same as without it.
+        const RUNTIME = 1 << 12;
     }
 }
 

@@ -17,6 +17,6 @@ mod training;
 pub(crate) use finding::without_overlaps;
 pub(crate) use index::{ContentIndex, Shared};
 pub(crate) use keys::{KeySample, Sampling};
-pub(crate) use runs::{HeldBytes, Runs};
+pub(crate) use runs::{GRAM, HeldBytes, Runs};
 
 pub(crate) use training::{LeftOut, index_content};

@@ -6,7 +6,7 @@ use std::ops::Range;
 use malcast_samples::Piece;
 use serde::{Deserialize, Serialize};
 
-pub(super) const GRAM: usize = 8;
+pub(crate) const GRAM: usize = 8;
 /// A run reaches at most so far before and after its 8-gram.
 const REACH: usize = 124;
 /// Content is looked for in so many of a sample's first bytes.
@@ -51,6 +51,12 @@ impl HeldBytes {
     pub(super) fn pieces(&self) -> impl Iterator<Item = (usize, &[u8])> {
         let ranges = (0..=self.resumes.len()).map(|piece| self.piece(piece).0);
         ranges.map(|range| (range.start, &self.bytes[range]))
+    }
+
+    /// The same, each with its position and its offset.
+    pub(crate) fn stretches(&self) -> impl Iterator<Item = (usize, u64, &[u8])> {
+        let pieces = (0..=self.resumes.len()).map(|piece| self.piece(piece));
+        pieces.map(|(range, offset)| (range.start, offset, &self.bytes[range]))
     }
 
     fn piece(&self, piece: usize) -> (Range<usize>, u64) {

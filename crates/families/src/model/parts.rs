@@ -34,8 +34,7 @@ pub(super) fn combine(
             family: own.map(|own| judged[own].1.family.clone()),
         }
     });
-    let is_plain = matches!(&parts[..], [only] if only.name.is_empty() && only.problem.is_none());
-    let described = Vec::from_iter(described.filter(|_| !is_plain));
+    let described = Vec::from_iter(described.filter(|_| !sample.parts.are_plain()));
 
     let is_content_benign = |(index, verdict): &(usize, Verdict)| {
         parts[*index].role != Role::Content || verdict.family == BENIGN

@@ -67,6 +67,12 @@ impl View {
         handle.views().intersects(self.extractor().source())
     }
 
+    /// One of its offsets for people, with the part of the file that it lies in.
+    pub(crate) fn location(self, offset: u64, part: Option<&str>) -> String {
+        let part = part.map(|part| format!(" of {part}"));
+        self.extractor().location(offset) + &part.unwrap_or_default()
+    }
+
     /// Their names, for a message.
     pub(crate) fn list(views: impl IntoIterator<Item = Self>) -> String {
         Vec::from_iter(views.into_iter().map(Self::name)).join(", ")

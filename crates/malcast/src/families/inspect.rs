@@ -1,11 +1,14 @@
-//! `inspect`: what a model knows.
+//! `inspect`: what a model knows, or what some samples are.
 
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
 
-use malcast_families::{Estimate, FamilySummary, Summary, ViewSummary};
+use malcast_families::{Estimate, FamilySummary, Model, Summary, ViewSummary};
+use serde::Serialize;
 
-use super::load_model;
-use crate::{Cell, Outcome, Result, Table, Tabular, row};
+use super::{Inspections, ReadingOptions, inspect_samples, load_model};
+use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
 
 /// People are shown only so many families, the largest.
 const FAMILIES_SHOWN: usize = 50;
@@ -13,6 +16,56 @@ const FAMILIES_SHOWN: usize = 50;
 /// What the model in a file knows.
 pub fn inspect(model: &Path) -> Result<Outcome<Summary>> {
     Ok(Outcome::new(load_model(model)?.summary()))
+}
+
+/// What [`inspect_paths`] found.
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum Inspected {
+    Model(Box<Summary>),
+    Samples(Inspections),
+}
+
+/// As [`inspect`] for a single path that holds a model, and else as [`inspect_samples`].
+pub fn inspect_paths(
+    paths: &[PathBuf],
+    options: &ReadingOptions,
+    context: &Context,
+) -> Result<Outcome<Inspected>> {
+    match paths {
+        [path] if *options == ReadingOptions::default() && may_be_model(path) => {
+            Ok(inspect(path)?.map(|summary| Inspected::Model(summary.into())))
+        }
+        _ => Ok(inspect_samples(paths, options, context)?.map(Inspected::Samples)),
+    }
+}
+
+/// It takes nothing from standard input. A named pipe is left unread, since it is never a sample.
+fn may_be_model(path: &Path) -> bool {
+    let starts_so = |file: &mut dyn BufRead| file.fill_buf().is_ok_and(Model::could_start);
+    if path == Path::new("-") {
+        starts_so(&mut io::stdin().lock())
+    } else if path.is_file() {
+        File::open(path).is_ok_and(|file| starts_so(&mut BufReader::new(file)))
+    } else {
+        path.exists() && !path.is_dir()
+    }
+}
+
+impl Tabular for Inspected {
+    fn table(&self) -> Table {
+        match self {
+            Self::Model(summary) => summary.table(),
+            Self::Samples(samples) => samples.table(),
+        }
+    }
+
+    fn display(&self) -> Vec<Table> {
+        match self {
+            Self::Model(summary) => summary.display(),
+            Self::Samples(samples) => samples.display(),
+        }
+    }
 }
 
 impl Tabular for Summary {

@@ -2,9 +2,11 @@
 
 mod classify;
 mod columns;
+mod compare;
 mod corpus;
 mod export;
 mod inspect;
+mod inspect_samples;
 mod model_file;
 mod reading;
 mod train;
@@ -12,10 +14,13 @@ mod verdicts;
 
 pub use classify::{ClassifyOptions, classify, classify_found, classify_samples, classify_table};
 pub use columns::TableColumns;
+pub use compare::{CompareOptions, compare};
 pub(crate) use corpus::list_corpus;
 pub use corpus::{CorpusOptions, read_corpus};
 pub use export::{Export, ExportOptions, features};
-pub use inspect::inspect;
+pub use inspect::{Inspected, inspect, inspect_paths};
+pub use inspect_samples::{Inspections, inspect_samples};
+pub use malcast_families::compare::{Common, Comparison, Location, SharedContent, Total};
 pub use malcast_families::tables::{FeatureColumn, FeatureTable, Heading, Label, Values};
 pub use malcast_families::{
     BENIGN, Content, Corpus, CorpusSample, Dataset, Estimate, Evidence, FamilyId, FamilySummary,
@@ -24,7 +29,7 @@ pub use malcast_families::{
     Verdict, View, ViewSummary, Workers,
 };
 pub use malcast_learn::Learner;
-pub use malcast_samples::{Handle, Kind, ReadAs, Wanted};
+pub use malcast_samples::{Handle, Inspection, Kind, ReadAs, Wanted};
 pub use model_file::{load_model, save_model, train_to};
 pub use reading::{ReadingOptions, find_samples, samples_of};
 pub use train::{FeatureOptions, TrainOptions, train, train_corpus};

@@ -63,7 +63,11 @@ pub(crate) fn joined(parts: &[&Part], wanted: Wanted, sink: Option<Sink<'_>>) ->
     for (index, part) in parts.iter().enumerate() {
         let (bytes, is_largest) = (&part.bytes[..], Some(index) == largest);
         let executable = (part.kind.is_executable() && part.wrapper.is_none())
-            .then(|| Executable::parse(bytes, wanted).without_runtime());
+            .then(|| Executable::parse(bytes, wanted))
+            .map(|it| match wanted.contains(Wanted::RUNTIME) {
+                true => it,
+                false => it.without_runtime(),
+            });
         let stretches = match &executable {
             Some(executable) => executable.stretches(),
             None if part.kind == Kind::Script => other::lines(bytes).collect(),

@@ -126,6 +126,11 @@ impl Parts {
         self.all.iter().filter(|part| part.is_viewed)
     }
 
+    /// Whether the file is its own only part, so that there is nothing to tell of them.
+    pub fn are_plain(&self) -> bool {
+        matches!(&self.all[..], [only] if only.name.is_empty() && only.problem.is_none())
+    }
+
     /// The same without their bytes.
     pub fn described(&self) -> Self {
         Self {

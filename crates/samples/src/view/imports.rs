@@ -4,7 +4,7 @@ use crate::limits::{MAX_IMPORTS, MAX_NAME_BYTES};
 
 /// The fixed ordinals of the Windows libraries that are mostly imported by ordinal. Each line has a
 /// library, an ordinal, and the names from that ordinal on.
-const ORDINALS: &str = include_str!("ordinals.txt");
+pub(super) const ORDINALS: &str = include_str!("ordinals.txt");
 
 /// One imported function, named alike whether it came from an import table or a listing.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +14,8 @@ pub struct Import {
     /// `CreateFileW`; `mfc42#1234` for an ordinal with no known name; `System.IO.File::Copy` in
     /// .NET; empty for a library that is loaded but has no function tied to it.
     pub function: String,
+    /// The number that it is imported by, if not by its name.
+    pub ordinal: Option<u16>,
 }
 
 /// A sample's imports, in the order of its file.
@@ -49,10 +51,15 @@ impl Imports {
     }
 
     pub(crate) fn push(&mut self, library: &[u8], function: &[u8]) {
+        self.push_with(library, function, None);
+    }
+
+    fn push_with(&mut self, library: &[u8], function: &[u8], ordinal: Option<u16>) {
         if !self.is_full() {
             self.0.push(Import {
                 library: name(library).to_ascii_lowercase(),
                 function: name(function),
+                ordinal,
             });
         }
     }
@@ -60,15 +67,14 @@ impl Imports {
     pub(crate) fn push_ordinal(&mut self, library: &[u8], ordinal: u16) {
         let lower = name(library).to_ascii_lowercase();
         let stem = lower.rsplit_once('.').map_or(&*lower, |(stem, _)| stem);
-        match name_of_ordinal(stem, ordinal) {
-            Some(function) => self.push(library, function.as_bytes()),
-            None => self.push(library, format!("{stem}#{ordinal}").as_bytes()),
-        }
+        let function = name_of_ordinal(ORDINALS, stem, ordinal)
+            .map_or_else(|| format!("{stem}#{ordinal}"), str::to_owned);
+        self.push_with(library, function.as_bytes(), Some(ordinal));
     }
 }
 
-fn name_of_ordinal(library: &str, ordinal: u16) -> Option<&'static str> {
-    ORDINALS.lines().find_map(|line| {
+pub(super) fn name_of_ordinal<'a>(table: &'a str, library: &str, ordinal: u16) -> Option<&'a str> {
+    table.lines().find_map(|line| {
         let mut words = line.strip_prefix(library)?.strip_prefix(' ')?.split(' ');
         let first: u16 = words.next()?.parse().ok()?;
         words.nth(ordinal.checked_sub(first)?.into())

@@ -78,6 +78,11 @@ impl Layout {
     }
 }
 
+pub fn patched(mut file: Vec<u8>, offset: usize, bytes: &[u8]) -> Vec<u8> {
+    file[offset..][..bytes.len()].copy_from_slice(bytes);
+    file
+}
+
 /// A 32-bit PE with `code` at 0x1000 and `data`, which starts with the imports, at 0x8000.
 pub fn pe_with(code: &[u8], data: &[u8], clr_header: u32) -> Vec<u8> {
     let (code_len, data_len) = (code.len() as u32, data.len() as u32);

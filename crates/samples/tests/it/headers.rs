@@ -1,14 +1,9 @@
 //! Headers that are falsified or unusual, other processors, .NET's code and Go's runtime.
 
-use malcast_samples::{Kind, Sample};
+use malcast_samples::{Kind, Sample, Wanted};
 
 use crate::fixtures::*;
-use crate::{imports, read, spelled};
-
-fn patched(mut file: Vec<u8>, offset: usize, bytes: &[u8]) -> Vec<u8> {
-    file[offset..][..bytes.len()].copy_from_slice(bytes);
-    file
-}
+use crate::{imports, named, read, spelled};
 
 fn views(sample: &Sample) -> (String, Vec<String>) {
     (spelled(&sample.opcodes), imports(sample))
@@ -204,4 +199,11 @@ fn a_go_program_is_its_own_functions_and_their_strings_even_with_scrambled_names
         );
         assert_eq!(strings(&sample), ["the own text", name]);
     }
+}
+
+#[test]
+fn a_runtime_is_kept_on_request() {
+    let handle = named("x", go("main.steal"));
+    let whole = handle.load(Wanted::STRINGS | Wanted::RUNTIME).unwrap();
+    assert!(strings(&whole).contains(&"of stdlibthe own textof stdlib"));
 }

@@ -3,6 +3,7 @@ mod discovery;
 mod executables;
 mod fixtures;
 mod headers;
+mod inspection;
 mod listings;
 mod parts;
 mod strings;
@@ -11,7 +12,7 @@ mod traces;
 use malcast_samples::{Error, Handle, Piece, Sample, Tokens, Wanted};
 
 fn try_read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Sample, Error> {
-    named(name, bytes).load(Wanted::all())
+    named(name, bytes).load(Wanted::all() - Wanted::RUNTIME)
 }
 
 fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Sample {

@@ -1,19 +1,24 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
-use crate::Result;
-use crate::families::inspect;
+use crate::families::{ReadingOptions, inspect_paths};
+use crate::{Context, Result};
 
-/// Tell what a model knows: families, views, sizes and estimated accuracy
+/// Tell what a model knows, or each sample's kind, size, hashes and layers
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  malcast inspect families.model")]
+#[command(
+    after_help = "Examples:\n  malcast inspect families.model\n  malcast inspect queue --format csv"
+)]
 pub(in crate::cli) struct Arguments {
-    /// A model that `train` wrote
-    model: PathBuf,
+    /// A model that `train` wrote, or files, folders and archives
+    #[arg(value_name = "PATH", required_unless_present = "files_from")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: ReadingOptions,
 }
 
 impl Arguments {
-    pub(super) fn run(self, console: &Console) -> Result<Status> {
-        console.show(&inspect(&self.model)?)
+    pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
+        console.show(&inspect_paths(&self.paths, &self.options, context)?)
     }
 }

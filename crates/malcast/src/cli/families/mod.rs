@@ -1,6 +1,7 @@
 //! Training, classifying, exporting features and inspecting models.
 
 mod classify;
+mod compare;
 mod features;
 mod inspect;
 mod train;
@@ -14,6 +15,7 @@ pub(super) enum Command {
     Classify(classify::Arguments),
     Features(features::Arguments),
     Inspect(inspect::Arguments),
+    Compare(compare::Arguments),
 }
 
 impl Command {
@@ -22,7 +24,8 @@ impl Command {
             Self::Train(arguments) => arguments.run(context, console),
             Self::Classify(arguments) => arguments.run(context, console),
             Self::Features(arguments) => arguments.run(context, console),
-            Self::Inspect(arguments) => arguments.run(console),
+            Self::Inspect(arguments) => arguments.run(context, console),
+            Self::Compare(arguments) => arguments.run(context, console),
         }
     }
 }

@@ -1,7 +1,9 @@
 mod columns;
+mod compare;
 mod corpus;
 mod features;
 mod format_1;
+mod inspect;
 mod labels;
 mod mistakes;
 mod model_file;

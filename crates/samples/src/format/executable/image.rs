@@ -30,6 +30,8 @@ pub(super) struct Image<'a> {
     pub(super) sections: Vec<Section<'a>>,
     /// Empty unless they were asked for.
     pub(super) imports: Imports,
+    /// So many of the first imports are those of a PE file's import table.
+    pub(super) import_table_len: usize,
     /// Fields of the header, under the names that they have in the structure view.
     pub(super) header: Vec<(&'static str, u64)>,
     /// Where all that its headers describe ends, but for a signature. A file may be shorter.

@@ -17,7 +17,7 @@ use crate::entropy::is_opaque;
 use crate::limits::MAX_NAME_BYTES;
 use crate::view::structure::Histogram;
 use crate::view::tokens::TokenWriter;
-use crate::{Imports, Kind, Platform, Structure, Wanted};
+use crate::{Import, Imports, Kind, Platform, Structure, Wanted};
 use code::Processor;
 use image::{Image, Section};
 use runtime::{Own, Runtime};
@@ -181,6 +181,11 @@ impl<'a> Executable<'a> {
             let at = |address| image.at(image.base.wrapping_add(address));
             metadata.add_opcodes(at, len, writer.get_or_insert_default());
         }
+    }
+
+    /// What a PE file's import table lists, which is neither delay-loaded nor of .NET.
+    pub(crate) fn import_table(&self) -> &[Import] {
+        &self.image.imports.entries()[..self.image.import_table_len]
     }
 
     pub(crate) fn add_imports(self, imports: &mut Imports) {

@@ -186,7 +186,8 @@ fn parse_as<Pe: ImageNtHeaders>(file: &[u8], with_imports: bool) -> Option<Image
             pe::IMAGE_DIRECTORY_ENTRY_IMPORT,
             pe::IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT,
         ];
-        image.imports = imports::<Pe>(&mapped, addresses.map(|index| directory(index).0), base);
+        (image.imports, image.import_table_len) =
+            imports::<Pe>(&mapped, addresses.map(|index| directory(index).0), base);
     }
     let clr = mapped.at(directory(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR).0);
     if let Ok(clr) = clr.read_at::<pe::ImageCor20Header>(0)
@@ -293,8 +294,12 @@ fn section<'a>(
     }
 }
 
-/// Those of the import table, and then the delay-loaded ones.
-fn imports<Pe: ImageNtHeaders>(mapped: &Mapped<'_>, tables: [u32; 2], base: u64) -> Imports {
+/// Those of the import table and then the delay-loaded ones, and how many the former are.
+fn imports<Pe: ImageNtHeaders>(
+    mapped: &Mapped<'_>,
+    tables: [u32; 2],
+    base: u64,
+) -> (Imports, usize) {
     let usual: &[ImageImportDescriptor] = array(mapped.at(tables[0]), MAX_LIBRARIES);
     let usual = usual
         .iter()
@@ -310,10 +315,12 @@ fn imports<Pe: ImageNtHeaders>(mapped: &Mapped<'_>, tables: [u32; 2], base: u64)
         (it.dll_name_rva, [it.import_name_table_rva; 2], base)
     });
     let usual = usual.take_while(|it| it.0.get(LE) != 0);
+    let usual_libraries = usual.clone().count();
+    let libraries = usual.chain(delayed.take_while(|it| it.0.get(LE) != 0));
 
     let mut imports = Imports::default();
-    let mut budget = MAX_IMPORTS;
-    for (library, tables, base) in usual.chain(delayed.take_while(|it| it.0.get(LE) != 0)) {
+    let (mut budget, mut usual_len) = (MAX_IMPORTS, 0);
+    for (index, (library, tables, base)) in libraries.enumerate() {
         let at = |address: u32| mapped.at(address.checked_sub(base).unwrap_or(address));
         let library = c_string(at(library.get(LE)), 0);
         let table = tables
@@ -329,6 +336,9 @@ fn imports<Pe: ImageNtHeaders>(mapped: &Mapped<'_>, tables: [u32; 2], base: u64)
                 imports.push(library, function);
             }
         }
+        if index < usual_libraries {
+            usual_len = imports.entries().len();
+        }
     }
-    imports
+    (imports, usual_len)
 }
