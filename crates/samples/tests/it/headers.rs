@@ -56,7 +56,7 @@ fn a_memory_dump_gives_the_views_of_its_file() {
     dump.at(0x8000).bytes(&file[0x200..0x600]).at(0x9000);
     let sample = read("x", dump.0);
     assert_eq!(views(&sample), views(&read("x", file)));
-    assert_eq!(sample.parts.layers, ["dump"]);
+    assert_eq!(sample.parts.layers, ["dump", "padding"]);
     let name = sample
         .strings
         .as_ref()
