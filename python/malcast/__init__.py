@@ -8,7 +8,7 @@ Each command of the `malcast` program is a function here, and its flags are keyw
 from typing import TYPE_CHECKING
 
 from ._corpus import cluster, demo, evaluate, features, grams, rules
-from ._model import Model, classify, load, train
+from ._model import Model, classify, load, similar, train, update
 from ._native import VERSION
 from ._result import Result
 from ._samples import compare, inspect
@@ -76,5 +76,7 @@ __all__ = [
     "report",
     "rules",
     "sightings",
+    "similar",
     "train",
+    "update",
 ]

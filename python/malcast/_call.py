@@ -128,6 +128,8 @@ class Call:
                 options[name] = self.table(name, options[name])
         if options.get("benign") is not None:
             options["benign"] = self.paths(options["benign"], frames=False)
+        if options.get("add") is not None:
+            options["add"] = self.paths(options["add"])
         return options
 
     def _follow(self, path: str) -> str:

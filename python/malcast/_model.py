@@ -16,6 +16,9 @@ from .errors import UsageError
 class Model:
     """What `train` and `load` give. It pickles, and any number of threads may use it at once."""
 
+    changes: Result | None = None
+    """What `update` changed, in the model that it gave. A pickle does not keep it."""
+
     def __init__(self, native: _native.Model, trained: Result | None = None) -> None:
         self._native = native
         self.warnings: list[str] = trained.warnings if trained else []
@@ -25,7 +28,7 @@ class Model:
 
     @property
     def families(self) -> list[str]:
-        """The families that it knows, sorted."""
+        """The families that it knows, sorted. One that was only renamed keeps its place."""
         return self._native.families()
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
@@ -53,6 +56,26 @@ class Model:
     def explain(self, samples: Samples | Frame, **options: Any) -> Result:
         """As `classify`, with the features that decided: see `data[i]["evidence"]`."""
         return self.classify(samples, explain=True, **options)
+
+    @documented("similar")
+    def similar(self, samples: Samples, **options: Any) -> Result:
+        """The training samples that each sample is most like. `samples` is as for `classify`."""
+        with Call("similar", options) as call:
+            items = call.items(samples, frames=False)
+            return call.result(self._native.similar(items, call.native()))
+
+    @documented("update")
+    def update(self, **options: Any) -> "Model":
+        """Another model, with these changes. Its `changes` lists them; this one stays as it is."""
+        with Call("update", options) as call:
+            native, answer = self._native.update(call.native())
+            changes = call.result(answer)
+        updated = Model(native, changes)
+        updated.changes = changes
+        return updated
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "changes"}
 
     def __repr__(self) -> str:
         return repr(self.inspect())
@@ -98,4 +121,20 @@ def load(path: StrPath) -> Model:
 @documented("classify")
 def classify(model: Model | StrPath, samples: Samples | Frame, **options: Any) -> Result:
     """`Model.classify`, by a model or by its file."""
-    return (model if isinstance(model, Model) else load(model)).classify(samples, **options)
+    return _loaded(model).classify(samples, **options)
+
+
+@documented("similar")
+def similar(model: Model | StrPath, samples: Samples, **options: Any) -> Result:
+    """`Model.similar`, by a model or by its file."""
+    return _loaded(model).similar(samples, **options)
+
+
+@documented("update")
+def update(model: Model | StrPath, **options: Any) -> Model:
+    """`Model.update`, of a model or of its file."""
+    return _loaded(model).update(**options)
+
+
+def _loaded(model: Model | StrPath) -> Model:
+    return model if isinstance(model, Model) else load(model)

@@ -7,9 +7,10 @@ use malcast_learn::{Learner, Matrix, Neighbour, Training};
 use malcast_progress::Progress;
 use rayon::prelude::*;
 
-use crate::content::{LeftOut, Sampling, index_content};
+use crate::content::{KeyKind, LeftOut, Sampling, index_content};
 use crate::corpus::Source;
 use crate::features::{Selector, Sketches, ViewFeatures, ViewVectorizer, numbered};
+use crate::file::stored;
 use crate::leakage::LeakageGroups;
 use crate::{
     Corpus, Error, FamilyId, Feature, Measured, Model, Recipe, TrainingSample, Vectorizer, View,
@@ -27,6 +28,8 @@ pub struct Dataset {
     pub(crate) views: Vec<ViewRows>,
     /// Each training sample's group. Duplicates, near-duplicates and named groups share one.
     pub(crate) groups: Vec<u32>,
+    /// Whether each training sample is packed.
+    pub(crate) packed: Vec<bool>,
     pub(crate) later: Option<Box<Later>>,
 }
 
@@ -46,6 +49,8 @@ pub(crate) struct ViewRows {
     neighbours: Option<Vec<Vec<Neighbour>>>,
     /// For each index of content, what each sample shares with the others.
     pub(crate) left_out: Vec<Vec<LeftOut>>,
+    /// For each of those, the holders of all its keys.
+    pub(crate) postings: Vec<stored::Postings>,
 }
 
 impl Vectorizer {
@@ -84,36 +89,34 @@ impl Dataset {
         let (mut vectorizer, members) = select(corpus, subset, recipe, progress)?;
         let groups = LeakageGroups::sets_of(corpus, &members);
         let families = (vectorizer.families.len(), vectorizer.benign());
+        let are_packed = |members: &[usize]| {
+            Vec::from_iter(members.iter().map(|&it| corpus.members()[it].is_packed))
+        };
         let mut views = Vec::new();
         for part in &mut vectorizer.parts {
             let samples = part.samples.iter().map(|&sample| sample as usize);
             let having = Vec::from_iter(samples.clone().map(|sample| members[sample]));
             let (_, groups) = numbered(samples.map(|sample| groups[sample]));
             let mut rows = ViewRows::new(corpus, &having, groups, part, progress)?;
-            if let (Source::Files(_, workers), Some(_)) = (&corpus.source, &part.sketches) {
-                let mut tasks = corpus.tasks(&having);
-                for (id, (task, &class)) in tasks.iter_mut().zip(&part.classes).enumerate() {
-                    (task.id, task.class) = (id, part.families[class as usize].0);
+            let labels = part.classes.iter().map(|&it| part.families[it as usize].0);
+            let labels = Vec::from_iter(labels.zip(rows.groups.iter().copied()));
+            let packed = are_packed(&having);
+            for sampling in samplings(corpus, part, recipe) {
+                let keys = corpus.keys(sampling, &having, progress)?;
+                let (mut index, left_out, postings) =
+                    index_content(sampling, keys, (&labels, &packed), families);
+                if sampling.kind == KeyKind::Bytes {
+                    index.runs = corpus.runs(&index, families.1, &having, progress)?;
                 }
-                let packed =
-                    Vec::from_iter(having.iter().map(|&it| corpus.members()[it].is_packed));
-                for sampling in Sampling::all(part.view(), &recipe.features) {
-                    let (index, left_out) = index_content(
-                        sampling,
-                        &tasks,
-                        (&rows.groups, &packed),
-                        families,
-                        &**workers,
-                        progress,
-                    )?;
-                    part.content.push(Arc::new(index));
-                    rows.left_out.push(left_out);
-                }
+                part.content.push(Arc::new(index));
+                rows.left_out.push(left_out);
+                rows.postings.push(postings);
             }
             views.push(rows);
         }
         Ok(Self {
             vectorizer: Arc::new(vectorizer),
+            packed: are_packed(&members),
             members,
             views,
             groups,
@@ -179,6 +182,17 @@ impl Dataset {
         Model::fit(self, learner, true, seed, progress)
     }
 
+    /// As [`fit_with_novelty`](Self::fit_with_novelty), for a model that can be updated.
+    pub fn into_model(
+        self,
+        learner: Learner,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Model, Error> {
+        let model = self.fit_with_novelty(learner, seed, progress)?;
+        Ok(model.keeping(self.into_kept()))
+    }
+
     /// What the learners are given, for each of the vectorizer's views.
     pub fn trainings(&self) -> Vec<Training<'_>> {
         let views = self.views.iter().zip(&self.vectorizer.parts);
@@ -220,7 +234,23 @@ impl ViewRows {
             neighbours: neighbours.transpose()?,
             groups,
             left_out: Vec::new(),
+            postings: Vec::new(),
         })
+    }
+}
+
+/// The kinds of key that are taken from a view.
+fn samplings(corpus: &Corpus, part: &ViewVectorizer, recipe: &Recipe) -> Vec<Sampling> {
+    match &corpus.source {
+        _ if part.sketches.is_none() => Vec::new(),
+        Source::Kept(collection, _) => {
+            let content = collection
+                .view(part.view())
+                .into_iter()
+                .flat_map(|it| &it.content);
+            content.map(|it| it.0).collect()
+        }
+        _ => Sampling::all(part.view(), &recipe.features).collect(),
     }
 }
 
@@ -251,14 +281,20 @@ fn select(
     for view in views {
         let (indices, having): (Vec<u32>, Vec<usize>) =
             ((0..).zip(&members).filter(|&(_, &it)| all[it].has(view))).unzip();
+        let mut has_sketches =
+            features.contains(&Feature::Sketches) && Feature::Sketches.is_from(view);
         let chosen = match &corpus.source {
+            Source::Kept(collection, _) => {
+                let kept = collection.view(view).ok_or(Error::UNSOUND_MODEL)?;
+                has_sketches = kept.sketch_size.is_some();
+                ViewFeatures::clone(&kept.features)
+            }
             Source::Table(table) => ViewFeatures::of_table(table, &having),
             Source::Files(_, workers) => {
                 let (tasks, names) = (corpus.tasks(&having), corpus.families());
                 Selector::new(view, recipe, tasks, names, &**workers, progress).select(&features)?
             }
         };
-        let has_sketches = features.contains(&Feature::Sketches) && Feature::Sketches.is_from(view);
         let sketches = has_sketches.then(|| {
             let sketches = Vec::from_iter(having.iter().filter_map(|&it| all[it].sketch(view)));
             Sketches::new(&sketches, corpus.sketch_size())
@@ -272,9 +308,10 @@ fn select(
     }
     let vectorizer = Vectorizer {
         selection: recipe.selection,
-        unwraps: members
-            .iter()
-            .any(|&it| corpus.handle(it).is_some_and(|it| it.unwraps())),
+        unwraps: match &corpus.source {
+            Source::Kept(collection, _) => collection.unwraps,
+            _ => (members.iter()).any(|&it| corpus.handle(it).is_some_and(|it| it.unwraps())),
+        },
         families,
         samples,
         parts,

@@ -73,6 +73,19 @@ pub enum Error {
     /// The model's bytes have changed.
     #[error("this model is damaged ({0}); copy it or train it again")]
     DamagedModel(&'static str),
+    /// The model does not keep its samples.
+    #[error(
+        "this model does not keep what an update needs of its samples, as none of format 1 does; its families can be renamed, and for more it has to be trained once again"
+    )]
+    NoCollection,
+    /// The model has nothing to search.
+    #[error(
+        "this model has no sketches of its samples; train one on files with the default features"
+    )]
+    NoSketches,
+    /// A change does not fit the model.
+    #[error("{0}")]
+    Update(String),
     /// The samples cannot be split as an evaluation asks.
     #[error("{0}")]
     Evaluation(String),

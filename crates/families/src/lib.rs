@@ -13,6 +13,7 @@
 //! - `sketch`: the similarity of whole samples
 //! - `leakage`: the samples that stay in one fold, to prevent leakage
 //! - `model`: a learner for each view, and their pooled verdict
+//! - `collection`: what a model keeps of its samples, and an [`Update`] of them
 //! - `file`: the model file
 //! - [`evaluate`]: figures on samples that a model has not seen
 //! - [`cluster`]: candidate families among unlabelled samples
@@ -26,6 +27,7 @@ pub mod evaluate;
 pub mod rules;
 pub mod tables;
 
+mod collection;
 mod content;
 mod corpus;
 mod dataset;
@@ -45,6 +47,7 @@ mod top_grams;
 mod verdict;
 mod views;
 
+pub use collection::{Change, ChangeKind, Update};
 pub use corpus::{Corpus, CorpusSample, LabelIndex, Labelled, Warnings, family_folders};
 pub use dataset::Dataset;
 pub use error::Error;
@@ -52,7 +55,9 @@ pub use evidence::{Content, Evidence, Holders};
 pub use family_id::FamilyId;
 pub use features::{Measured, TrainingSample, Vectorizer};
 pub use malcast_names::{BENIGN, UNKNOWN};
-pub use model::{Estimate, FamilySummary, Judging, Model, Summary, Suspect, ViewSummary};
+pub use model::{
+    Estimate, FamilySummary, Judging, Model, SimilarSample, Summary, Suspect, ViewSummary,
+};
 pub use passes::{Count, Counts, Failures, Partial, Pass, Task, Threads, Workers};
 pub use recipe::{Feature, Recipe, Selection};
 pub use sketch::{Match, Sketch, SketchIndex};

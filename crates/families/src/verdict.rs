@@ -55,6 +55,12 @@ pub struct Verdict {
     /// On request, the probability of each of the model's families.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub probabilities: Vec<f32>,
+    /// The first sample of the same run that has the same SHA-256, if that is an earlier one.
+    #[serde(default)]
+    pub duplicate_of: Option<String>,
+    /// The [identity](crate::Model::identity) of the model, once the verdicts of a run are complete.
+    #[serde(default)]
+    pub model: String,
 }
 
 /// One part of a file.

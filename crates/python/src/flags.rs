@@ -32,6 +32,8 @@ pub(crate) fn flags_of(command: &str) -> PyResult<Vec<Flag>> {
         "report" => parser::<pages::ReportOptions>(),
         "rules" => parser::<rules::RulesOptions>(),
         "sightings" => parser::<sightings::SightingsOptions>(),
+        "similar" => parser::<families::SimilarOptions>(),
+        "update" => parser::<families::UpdateOptions>(),
         "train" => parser::<families::TrainOptions>(),
         _ => return Err(UsageError::new_err(format!("no command {command}"))),
     };

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use malcast::families::{self, ClassifyOptions, TrainOptions, Verdicts, train_to};
+use malcast::families::{self, ClassifyOptions, SimilarOptions, TrainOptions, UpdateOptions};
+use malcast::families::{Verdicts, train_to};
 use malcast::{Context, Error, Outcome, Output, OutputKind, Result};
 use malcast_source::starts_like_archive;
 use pyo3::prelude::*;
@@ -113,6 +114,25 @@ impl Model {
         }
         call.run(py, move |context| {
             classify_items(&model, &items, &options, context).map(Answer::from)
+        })
+    }
+
+    /// The most similar training samples of every sample in the items.
+    fn similar(&self, py: Python<'_>, items: Vec<Item>, call: &Call) -> PyResult<Answer> {
+        let (model, options) = (self.0.clone(), call.options::<SimilarOptions>()?);
+        call.run(py, move |context| {
+            let found = all_samples(&items, &options.reading, context)?;
+            families::similar_to(&model, found, &options, context).map(Answer::from)
+        })
+    }
+
+    /// Another model, and what changed.
+    fn update(&self, py: Python<'_>, call: &Call) -> PyResult<(Self, Answer)> {
+        let (model, options) = (self.0.clone(), call.options::<UpdateOptions>()?);
+        call.run(py, move |context| {
+            let mut outcome = Outcome::new(());
+            let (model, changes) = outcome.absorb(families::update(&model, &options, context)?);
+            Ok((Self(Arc::new(model)), outcome.map(|()| changes).into()))
         })
     }
 

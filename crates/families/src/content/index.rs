@@ -34,7 +34,7 @@ pub(crate) struct ContentIndex {
     /// By family: how many of its keys all those samples hold.
     pub(crate) cores: Vec<u32>,
     pub(super) scoring: Scoring,
-    pub(super) runs: Runs,
+    pub(crate) runs: Runs,
     /// The first entry of each equal range of keys, once a search has needed that.
     #[serde(skip)]
     buckets: OnceLock<Vec<u32>>,
@@ -77,7 +77,6 @@ impl ContentIndex {
             sizes: vec![0; families],
             totals: vec![0; families],
             cores: vec![0; families],
-
             scoring: Scoring::of(sampling),
             runs: Runs::default(),
             buckets: OnceLock::new(),
@@ -112,7 +111,37 @@ impl ContentIndex {
         benign: Option<FamilyId>,
         described: usize,
     ) -> Shared {
-        let keys = self.sampling.keys(reading);
+        let read = reading.held.share() * (1.0 - reading.sample.parts.unread_share());
+        let describe = |hits: &mut [Hit]| self.describe(hits, reading, described);
+        let families = DESCRIBED_FAMILIES * described.min(1);
+        self.compare(
+            &self.sampling.keys(reading),
+            benign,
+            read,
+            families,
+            describe,
+        )
+    }
+
+    /// What a sample shares of which only the keys are known.
+    pub(crate) fn shared_keys(&self, keys: &[u64], benign: Option<FamilyId>) -> Shared {
+        let keys = Vec::from_iter(keys.iter().copied().zip(0..));
+        self.compare(&keys, benign, 1.0, 0, |_| Vec::new())
+    }
+
+    pub(crate) fn holds(&self, key: u64) -> bool {
+        self.find(key).is_some()
+    }
+
+    /// The keys are from a share of the sample that was `read`. So many families are `described`.
+    fn compare(
+        &self,
+        keys: &[(u64, usize)],
+        benign: Option<FamilyId>,
+        read: f32,
+        described: usize,
+        describe: impl Fn(&mut [Hit]) -> Vec<Finding>,
+    ) -> Shared {
         let hit = |&(key, position): &(u64, usize)| {
             let entry = self.find(key)?;
             Some(Hit {
@@ -123,7 +152,6 @@ impl ContentIndex {
         };
         let mut hits = Vec::from_iter(keys.iter().filter_map(hit));
         let is_benign = |hit: &&Hit| Some(FamilyId(hit.family)) == benign;
-        let read = reading.held.share() * (1.0 - reading.sample.parts.unread_share());
         let benign_keys = read * hits.iter().filter(is_benign).count() as f32;
         hits.sort_unstable_by_key(|hit| (hit.family, hit.entry, hit.position));
         hits.dedup_by_key(|hit| hit.entry);
@@ -155,15 +183,11 @@ impl ContentIndex {
             }
         };
         let overlaps = by_family.iter().map(overlap).collect();
-        let first = by_family
-            .iter_mut()
-            .take(DESCRIBED_FAMILIES * described.min(1));
+        let first = by_family.iter_mut().take(described);
         Shared {
             overlaps,
             benign_share: (!keys.is_empty()).then(|| benign_keys / keys.len() as f32),
-            findings: first
-                .flat_map(|it| self.describe(it.2, reading, described))
-                .collect(),
+            findings: first.flat_map(|it| describe(it.2)).collect(),
         }
     }
 
@@ -193,7 +217,7 @@ impl ContentIndex {
     /// The hits that the most samples hold, and among those the longest, without overlaps.
     fn describe(&self, hits: &mut [Hit], reading: &Reading, limit: usize) -> Vec<Finding> {
         const CANDIDATES: usize = 8;
-        let has_run = |hit: &Hit| self.runs.0.contains_key(&self.key(hit.entry));
+        let has_run = |hit: &Hit| self.runs.holds(self.key(hit.entry));
         hits.sort_by_cached_key(|hit| (Reverse(self.holders[hit.entry]), !has_run(hit), hit.entry));
         let (view, is_word) = (self.sampling.view, self.sampling.kind == KeyKind::Words);
         let words = Vec::from_iter(is_word.then(|| reading.words(view)).into_iter().flatten());
@@ -246,7 +270,6 @@ impl ContentIndex {
             sizes: self.sizes.clone(),
             totals: self.totals.clone(),
             cores: self.cores.clone(),
-
             scoring: [
                 self.scoring.amount_weight,
                 self.scoring.unit,
@@ -290,7 +313,6 @@ impl ContentIndex {
             sizes: it.sizes,
             totals: it.totals,
             cores: it.cores,
-
             scoring: Scoring {
                 amount_weight,
                 unit,

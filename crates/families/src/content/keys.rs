@@ -70,6 +70,14 @@ impl Sampling {
         }
     }
 
+    /// Each key once, ascending.
+    pub(crate) fn distinct_keys(self, reading: &Reading) -> Vec<u64> {
+        let mut keys = Vec::from_iter(self.keys(reading).into_iter().map(|(key, _)| key));
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
     /// Each key with its position among the held bytes, the words or the tokens, in that order.
     pub(crate) fn keys(self, reading: &Reading) -> Vec<(u64, usize)> {
         let mut keys = Vec::new();
@@ -167,11 +175,16 @@ impl KeySample {
         sampling: Sampling,
         capacity: usize,
     ) {
-        let keys = self.narrowed(sampling).keys(reading).into_iter();
-        let mut keys = Vec::from_iter(keys.map(|(key, _)| (key, task as u32)));
-        keys.sort_unstable();
-        keys.dedup();
-        self.entries.append(&mut keys);
+        self.extend(
+            task,
+            &self.narrowed(sampling).distinct_keys(reading),
+            capacity,
+        );
+    }
+
+    /// Adds the distinct keys of one sample.
+    pub(crate) fn extend(&mut self, task: usize, keys: &[u64], capacity: usize) {
+        (self.entries).extend(keys.iter().map(|&key| (key, task as u32)));
         if self.entries.len() / 2 > capacity {
             self.trim(capacity);
         }

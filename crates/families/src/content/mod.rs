@@ -16,7 +16,6 @@ mod training;
 
 pub(crate) use finding::without_overlaps;
 pub(crate) use index::{ContentIndex, Shared};
-pub(crate) use keys::{KeySample, Sampling};
+pub(crate) use keys::{KeyKind, KeySample, Sampling};
 pub(crate) use runs::{GRAM, HeldBytes, Runs};
-
-pub(crate) use training::{LeftOut, index_content};
+pub(crate) use training::{LeftOut, grow_runs, index_content};

@@ -119,6 +119,19 @@ impl Runs {
         self.merge(Self(runs.collect()));
     }
 
+    /// Ascending.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = u64> {
+        self.0.keys().copied()
+    }
+
+    pub(crate) fn holds(&self, key: u64) -> bool {
+        self.0.contains_key(&key)
+    }
+
+    pub(crate) fn retain(&mut self, keeps: impl Fn(u64) -> bool) {
+        self.0.retain(|&key, _| keeps(key));
+    }
+
     pub(crate) fn merge(&mut self, other: Self) {
         for (key, run) in other.0 {
             self.0

@@ -21,7 +21,6 @@ pub(crate) struct Overlap {
     /// What its amount adds to the family's score in its view, and its coverage in all.
     pub(crate) amount_score: f32,
     pub(crate) coverage_score: f32,
-
     /// Its share of the keys that every sample of the family holds. For a training sample that is
     /// left out, all keys stand in for those.
     pub(crate) core_coverage: f32,

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use malcast_progress::Progress;
 use rayon::prelude::*;
 
-use super::keys::KeyKind;
 use super::score::Overlap;
-use super::{ContentIndex, KeySample, Sampling, Shared};
+use super::{ContentIndex, KeySample, Runs, Sampling, Shared};
+use crate::collection::postings;
+use crate::file::stored;
 use crate::passes::Job;
 use crate::{Error, FamilyId, Pass, Task, Workers};
 
@@ -25,38 +26,26 @@ pub(crate) struct LeftOut {
     pub(crate) hidden: Shared,
 }
 
-/// Indexes the tasks' samples. A task's id is its index, its class is its family, and `groups` and
-/// `packed` have its group and whether it is packed. There are so many `families`, of which one may be benign.
+/// Indexes the keys of some samples, and lists their holders. `labels` has each sample's family and
+/// group. There are so many `families`, of which one may be benign. The index has no runs yet.
 pub(crate) fn index_content(
     sampling: Sampling,
-    tasks: &[Task],
-    (groups, packed): (&[u32], &[bool]),
+    keys: KeySample,
+    (labels, packed): (&[(u32, u32)], &[bool]),
     (families, benign): (usize, Option<FamilyId>),
-    workers: &dyn Workers,
-    progress: &Progress,
-) -> Result<(ContentIndex, Vec<LeftOut>), Error> {
-    let capacity = KeySample::capacity(tasks.len());
-    progress.stage("Finding exclusive content", tasks.len() as u64);
-    let keys = workers
-        .run(&Pass(Job::Keys(sampling, capacity)), tasks, progress)?
-        .keys;
-    let (sampling, mut entries) = keys.finish(sampling, capacity);
-    let labels = Vec::from_iter(
-        tasks
-            .iter()
-            .map(|task| task.class)
-            .zip(groups.iter().copied()),
-    );
+) -> (ContentIndex, Vec<LeftOut>, stored::Postings) {
+    let (sampling, mut entries) = keys.finish(sampling, KeySample::capacity(labels.len()));
     let label = |entry: &(u64, u32)| labels[entry.1 as usize];
-    entries.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| label(a).cmp(&label(b))));
+    let place = |entry: &(u64, u32)| (label(entry), entry.1);
+    entries.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| place(a).cmp(&place(b))));
 
     let mut index = ContentIndex::new(sampling, families);
     let mut group_sizes = BTreeMap::<(u32, u32), u32>::new();
-    for &label in &labels {
+    for &label in labels {
         index.sizes[label.0 as usize] += 1;
         *group_sizes.entry(label).or_default() += 1;
     }
-    let (mut tallies, mut by_family) = (vec![Tally::default(); tasks.len()], Vec::new());
+    let (mut tallies, mut by_family) = (vec![Tally::default(); labels.len()], Vec::new());
     for holders in entries.chunk_by(|one, next| one.0 == next.0) {
         let families = holders.chunk_by(|one, next| label(one).0 == label(next).0);
         by_family.clear();
@@ -79,21 +68,30 @@ pub(crate) fn index_content(
         }
     }
 
-    if sampling.kind == KeyKind::Bytes {
-        progress.stage("Growing shared runs", tasks.len() as u64);
-        let pass = Pass(Job::Runs(sampling, index.commonest(benign)));
-        index.runs = workers.run(&pass, tasks, progress)?.runs;
-    }
-    let left_out = tallies.iter().zip(&labels);
+    let left_out = tallies.iter().zip(labels);
     let left_out =
         left_out.map(|(tally, it)| tally.finish(&index, FamilyId(it.0), group_sizes[it]));
     let left_out = left_out.collect();
-    Ok((index, left_out))
+    (index, left_out, postings(&entries))
+}
+
+/// What the tasks' samples share around some ascending keys.
+pub(crate) fn grow_runs(
+    sampling: Sampling,
+    keys: Vec<u64>,
+    tasks: &[Task],
+    workers: &dyn Workers,
+    progress: &Progress,
+) -> Result<Runs, Error> {
+    progress.stage("Growing shared runs", tasks.len() as u64);
+    Ok(workers
+        .run(&Pass(Job::Runs(sampling, keys)), tasks, progress)?
+        .runs)
 }
 
 impl ContentIndex {
     /// The keys that the most samples of each family hold, ascending.
-    fn commonest(&self, benign: Option<FamilyId>) -> Vec<u64> {
+    pub(crate) fn commonest(&self, benign: Option<FamilyId>) -> Vec<u64> {
         let entries =
             (0..self.families.len()).filter(|&it| Some(FamilyId(self.families[it])) != benign);
         let mut entries =

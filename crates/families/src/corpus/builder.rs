@@ -8,6 +8,7 @@ use malcast_samples::Handle;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{CorpusSample, LabelIndex, Warnings};
+use crate::collection::Record;
 use crate::passes::Survey;
 use crate::tables::{FeatureTable, Label};
 use crate::{FamilyId, Sketch, View};
@@ -31,7 +32,7 @@ impl<'a> CorpusBuilder<'a> {
     pub(super) fn new(labels: Option<&'a LabelIndex>) -> Self {
         Self {
             labels,
-            used_rows: vec![false; labels.map_or(0, |index| index.labels.len())],
+            used_rows: labels.map_or(Vec::new(), |index| index.is_claimed.clone()),
             ..Self::default()
         }
     }
@@ -78,6 +79,23 @@ impl<'a> CorpusBuilder<'a> {
             .any(|value| !value.is_nan())
             .then(|| (View::Table, Sketch::default()));
         self.add(row, name, content, label, views.into_iter().collect());
+    }
+
+    /// Its sketches are cut to this size.
+    pub(super) fn add_record(&mut self, id: usize, record: &Record, sketch_size: usize) {
+        let sample = &record.sample;
+        let label = Label {
+            keys: Vec::new(),
+            family: Some(record.family.clone()),
+            first_seen: sample.first_seen,
+            group: sample.group.clone(),
+        };
+        let content = sample.sha256.map_or(id as u128, |hash| xxh3_128(&hash));
+        let sketches = record.views.iter();
+        let sketches = sketches.map(|it| (it.view, it.sketch.shortened(sketch_size)));
+        let member = self.add(id, &sample.name, content, label, sketches.collect());
+        (member.sha256, member.kind) = (sample.sha256, sample.kind);
+        (member.platform, member.is_packed) = (sample.platform.clone(), record.is_packed);
     }
 
     fn add(

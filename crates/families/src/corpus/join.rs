@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use foldhash::HashMap;
+use malcast_names::family_key;
 use malcast_samples::{Handle, Wanted};
 
 use crate::tables::{Label, is_hash};
+use crate::{Error, TrainingSample};
 
 /// Labels, to be looked up by a sample's path, file name, stem or hashes.
 #[derive(Debug, Default)]
@@ -14,6 +16,8 @@ pub struct LabelIndex {
     /// The rows of each key in lower case, with the key as written.
     rows: HashMap<String, Vec<(String, usize)>>,
     hashes: Wanted,
+    /// For each row, whether it is that of a model's training sample.
+    pub(super) is_claimed: Vec<bool>,
 }
 
 impl LabelIndex {
@@ -32,7 +36,11 @@ impl LabelIndex {
                     .push((key.to_owned(), row));
             }
         }
-        Self { labels, ..index }
+        Self {
+            is_claimed: vec![false; labels.len()],
+            labels,
+            ..index
+        }
     }
 
     /// Whether a file has a row. It is read if only a hash can tell.
@@ -56,6 +64,60 @@ impl LabelIndex {
     /// Whether a file has a row under one of its names, or might have one under a hash.
     pub fn may_know(&self, handle: &Handle) -> bool {
         !self.hashes.is_empty() || self.names(handle)
+    }
+
+    /// The family that the labels give each of a model's samples, by its SHA-256 and perhaps
+    /// `by_name`. It fails if that is in doubt.
+    pub(crate) fn claim<'a>(
+        &mut self,
+        samples: impl Iterator<Item = &'a TrainingSample>,
+        by_name: bool,
+    ) -> Result<Vec<Option<String>>, Error> {
+        let (mut families, mut named) = (Vec::new(), HashMap::default());
+        for sample in samples {
+            let mut rows = self.rows_of_hashes(sample.sha256.map(hex::encode).as_slice());
+            if rows.is_empty() && by_name {
+                let file = sample.name.rsplit(['/', '!']).next();
+                let names = tails(&sample.name).chain(file.into_iter().flat_map(stems));
+                rows = self.rows_of_names(&Vec::from_iter(names));
+                // A row with a SHA-256 is about another file of that name.
+                let is_sha256 = |key: &String| hash_kind(key) == Wanted::SHA256;
+                rows.retain(|&row| {
+                    sample.sha256.is_none() || !self.labels[row].keys.iter().any(is_sha256)
+                });
+                for &row in &rows {
+                    let other: &TrainingSample = named.entry(row).or_insert(sample);
+                    if other.sha256 != sample.sha256 {
+                        return Err(Error::Update(format!(
+                            "one label fits both {} and {}; label them by path or SHA-256",
+                            other.name, sample.name
+                        )));
+                    }
+                }
+            }
+            rows.iter().for_each(|&row| self.is_claimed[row] = true);
+            let mut given = rows
+                .iter()
+                .filter_map(|&row| self.labels[row].family.as_ref());
+            let family = given.next();
+            if given.any(|other| Some(family_key(other)) != family.map(|it| family_key(it))) {
+                let cause = format!("the labels give {} two families", sample.name);
+                return Err(Error::Update(cause));
+            }
+            families.push(family.cloned());
+        }
+        Ok(families)
+    }
+
+    /// How many labels there are.
+    pub fn rows(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// The first key of each row that is no training sample's.
+    pub fn unclaimed(&self) -> impl Iterator<Item = &String> {
+        let rows = self.labels.iter().zip(&self.is_claimed);
+        rows.filter(|it| !it.1).filter_map(|it| it.0.keys.first())
     }
 
     /// The kinds of hash that the keys look like.
@@ -117,24 +179,27 @@ fn names_of(handle: &Handle) -> Vec<String> {
     );
     let [given, absolute] =
         [handle.name(), &absolute].map(|path| path.replace(std::path::MAIN_SEPARATOR, "/"));
-    let tails = absolute
-        .match_indices(['/', '!'])
-        .map(|(at, _)| absolute[at + 1..].to_owned());
-    let mut names: Vec<String> = [absolute.clone(), given].into_iter().chain(tails).collect();
-    for file in handle.file_names() {
-        let stem = |name: &&str| {
-            Path::new(*name)
-                .extension()
-                .and_then(|_| name.rsplit_once('.'))
-                .map(|(stem, _)| stem.len())
-        };
-        names.extend(
-            std::iter::successors(Some(file), |name| stem(name).map(|length| &name[..length]))
-                .take(3)
-                .map(str::to_owned),
-        );
-    }
+    let mut names = Vec::from_iter(tails(&absolute));
+    names.insert(1, given);
+    names.extend(handle.file_names().flat_map(stems));
     names
+}
+
+/// A path, and the same from each of its folders on.
+fn tails(path: &str) -> impl Iterator<Item = String> {
+    let starts = path.match_indices(['/', '!']).map(|(at, _)| at + 1);
+    [0].into_iter()
+        .chain(starts)
+        .map(|at| path[at..].to_owned())
+}
+
+/// A file's name, and the same without one and two extensions.
+fn stems(file: &str) -> impl Iterator<Item = String> {
+    let stems = std::iter::successors(Some(file), |name| {
+        Path::new(name).extension()?;
+        Some(name.rsplit_once('.')?.0)
+    });
+    stems.take(3).map(str::to_owned)
 }
 
 fn hash_kind(key: &str) -> Wanted {

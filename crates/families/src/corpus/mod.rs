@@ -3,6 +3,7 @@
 mod builder;
 mod folders;
 mod join;
+mod kept;
 mod sample;
 mod warnings;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use malcast_progress::Progress;
 use malcast_samples::{Handle, Wanted};
+use rayon::prelude::*;
 
 use builder::CorpusBuilder;
 pub use folders::family_folders;
@@ -19,7 +21,8 @@ pub(crate) use sample::Extraction;
 pub use sample::{CorpusSample, Labelled};
 pub use warnings::Warnings;
 
-use crate::content::{ContentIndex, Shared};
+use crate::collection::Collection;
+use crate::content::{ContentIndex, KeySample, Runs, Sampling, Shared, grow_runs};
 use crate::features::ViewFeatures;
 use crate::passes::Job;
 use crate::tables::FeatureTable;
@@ -39,6 +42,8 @@ pub struct Corpus {
 pub(crate) enum Source {
     Files(Vec<Handle>, Arc<dyn Workers>),
     Table(FeatureTable),
+    /// The samples of a model, whose features are chosen already.
+    Kept(Collection, Arc<dyn Workers>),
 }
 
 impl Corpus {
@@ -188,20 +193,71 @@ impl Corpus {
     pub fn handle(&self, member: usize) -> Option<&Handle> {
         match &self.source {
             Source::Files(handles, _) => Some(&handles[self.members[member].id]),
-            Source::Table(_) => None,
+            Source::Table(_) | Source::Kept(..) => None,
         }
     }
 
     /// The table, if the members are its rows.
     pub fn table(&self) -> Option<&FeatureTable> {
         match &self.source {
-            Source::Files(..) => None,
+            Source::Files(..) | Source::Kept(..) => None,
             Source::Table(table) => Some(table),
         }
     }
 
     pub(crate) fn sketch_size(&self) -> usize {
         self.sketch_size
+    }
+
+    pub(crate) fn workers(&self) -> Option<&dyn Workers> {
+        match &self.source {
+            Source::Files(_, workers) | Source::Kept(_, workers) => Some(&**workers),
+            Source::Table(_) => None,
+        }
+    }
+
+    /// The lowest keys of some members, each with its holder's index in the subset.
+    pub(crate) fn keys(
+        &self,
+        sampling: Sampling,
+        subset: &[usize],
+        progress: &Progress,
+    ) -> Result<KeySample, Error> {
+        let (capacity, mut keys) = (KeySample::capacity(subset.len()), KeySample::default());
+        match &self.source {
+            Source::Files(_, workers) => {
+                let mut tasks = self.tasks(subset);
+                (0..).zip(&mut tasks).for_each(|(id, task)| task.id = id);
+                progress.stage("Finding exclusive content", tasks.len() as u64);
+                let pass = Pass(Job::Keys(sampling, capacity));
+                keys = workers.run(&pass, &tasks, progress)?.keys;
+            }
+            Source::Kept(collection, _) => {
+                for (index, &member) in subset.iter().enumerate() {
+                    keys.extend(index, collection.records[member].keys(sampling), capacity);
+                }
+            }
+            Source::Table(_) => {}
+        }
+        Ok(keys)
+    }
+
+    /// The runs of bytes around the commonest keys in an index of some members.
+    pub(crate) fn runs(
+        &self,
+        index: &ContentIndex,
+        benign: Option<FamilyId>,
+        subset: &[usize],
+        progress: &Progress,
+    ) -> Result<Runs, Error> {
+        match &self.source {
+            Source::Files(_, workers) => {
+                let (keys, tasks) = (index.commonest(benign), self.tasks(subset));
+                grow_runs(index.sampling, keys, &tasks, &**workers, progress)
+            }
+            Source::Kept(it, workers) => it.runs(index, subset, benign, &**workers, progress),
+            Source::Table(_) => Ok(Runs::default()),
+        }
     }
 
     /// A task for each member, whose class is its family.
@@ -225,8 +281,14 @@ impl Corpus {
         subset: &[usize],
         progress: &Progress,
     ) -> Result<Vec<Shared>, Error> {
-        let Source::Files(_, workers) = &self.source else {
-            return Ok(Vec::new());
+        let workers = match &self.source {
+            Source::Files(_, workers) => workers,
+            Source::Kept(collection, _) => {
+                let keys = |&member: &usize| collection.records[member].keys(index.sampling);
+                let keys = subset.par_iter().map(keys);
+                return Ok(keys.map(|keys| index.shared_keys(keys, benign)).collect());
+            }
+            Source::Table(_) => return Ok(Vec::new()),
         };
         let (pass, tasks) = (Pass(Job::Shared(index.clone(), benign)), self.tasks(subset));
         let shared = workers.run(&pass, &tasks, &progress.muted())?.shared;
@@ -263,6 +325,13 @@ impl Corpus {
                             Error::Workers(format!("{} gave no features", member.name))
                         })?);
                     }
+                }
+            }
+            (Source::Kept(collection, _), _) => {
+                let width = features.columns().len();
+                let records = subset.iter().map(|&member| &collection.records[member]);
+                for record in records.filter_map(|record| record.view(features.view)) {
+                    take(record.row.values(width)?);
                 }
             }
             _ => {}

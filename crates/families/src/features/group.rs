@@ -162,6 +162,27 @@ impl FeatureGroup {
         }
     }
 
+    /// The same with only some of its columns, if it has any and they can be computed alone. A
+    /// Markov chain's values differ from model to model, whatever its name.
+    pub(super) fn only(&self, is_kept: &[bool]) -> Option<Self> {
+        fn kept<T: Clone>(items: &[T], is_kept: &[bool]) -> Vec<T> {
+            let kept = items.iter().zip(is_kept).filter(|it| *it.1);
+            kept.map(|it| it.0.clone()).collect()
+        }
+        let group = match self {
+            Self::ByteGrams(grams, _) => Self::ByteGrams(kept(grams, is_kept), OnceLock::new()),
+            Self::Words(words) => Self::Words(kept(words.names(), is_kept).into()),
+            Self::Structure(names) => Self::Structure(kept(names.names(), is_kept).into()),
+            Self::TokenGrams(grams, _) => Self::TokenGrams(kept(grams, is_kept), OnceLock::new()),
+            Self::PairCounts(pairs) => Self::PairCounts(Pairs::new(kept(&pairs.pairs, is_kept))),
+            Self::Patterns(patterns) => Self::Patterns(kept(patterns, is_kept)),
+            Self::Columns(columns) => Self::Columns(Columns(kept(&columns.0, is_kept))),
+            Self::ByteCounts | Self::TokenCounts if !is_kept.contains(&false) => self.clone(),
+            Self::ByteCounts | Self::TokenCounts | Self::Markov(_) => return None,
+        };
+        is_kept.contains(&true).then_some(group)
+    }
+
     /// Which of a view's features it holds; a table's columns are none.
     pub(super) fn feature(&self, view: View) -> Option<Feature> {
         let candidates: &[Feature] = match self {

@@ -44,10 +44,8 @@ impl Vectorizer {
     }
 
     pub(crate) fn benign(&self) -> Option<FamilyId> {
-        self.families
-            .binary_search_by(|it| it.as_str().cmp(BENIGN))
-            .ok()
-            .map(FamilyId::new)
+        let index = self.families.iter().position(|it| it == BENIGN);
+        index.map(FamilyId::new)
     }
 
     /// The views that it reads.
@@ -113,22 +111,33 @@ impl Vectorizer {
         }
     }
 
-    /// Reads a sample once, for its features, its SHA-256 and whatever else is wanted.
-    pub fn measure(&self, handle: &Handle, also: Wanted) -> Result<Measured, Error> {
-        let handle = &self.reading(handle);
-        let mut request = Request::loading(also | Wanted::SHA256);
+    /// What all its views need of a sample, and whatever else is wanted.
+    pub(crate) fn request(&self, also: Wanted) -> Result<Request<'_>, Error> {
+        let mut request = Request::loading(also);
         for part in &self.parts {
             let content = part.content.iter().map(|it| it.sampling.request());
             request = content.fold(request.and(part.features.request()?), |all, it| all.and(it));
-            request.sketch_size =
-                (part.sketches.as_ref().map(|it| it.size)).or(request.sketch_size);
+            request.sketch_size = part.sketch_size().or(request.sketch_size);
         }
+        Ok(request)
+    }
+
+    /// Reads a sample as the training samples were read.
+    pub(crate) fn read(&self, handle: &Handle, request: Request<'_>) -> Result<Reading, Error> {
+        let handle = &self.reading(handle);
         let read = |also| Reading::new(handle, request.and(Request::loading(also)));
         let vocabulary = |view| {
             let found = self.parts.iter().find(|part| part.view() == view);
             found.map(|part| &*part.features.vocabulary)
         };
-        let reading = reassign_trace(handle, read, vocabulary)?;
+        reassign_trace(handle, read, vocabulary)
+    }
+
+    /// Reads a sample once, for its features, its SHA-256 and whatever else is wanted.
+    pub fn measure(&self, handle: &Handle, also: Wanted) -> Result<Measured, Error> {
+        let request = self.request(also | Wanted::SHA256)?;
+        let reading = self.read(handle, request)?;
+        let handle = &self.reading(handle);
         let views = self.measure_views(&reading)?;
         if views.iter().all(Option::is_none) {
             // It is merely empty, unless it is of another kind than the training samples.
@@ -253,7 +262,11 @@ impl Vectorizer {
         Ok(measured)
     }
 
-    fn require_any(&self, handle: &Handle, is_there: impl Fn(View) -> bool) -> Result<(), Error> {
+    pub(crate) fn require_any(
+        &self,
+        handle: &Handle,
+        is_there: impl Fn(View) -> bool,
+    ) -> Result<(), Error> {
         let could_have = |view: View| view.may_be_in(handle) && is_there(view);
         if handle.size_hint() == Some(0) || self.views().into_iter().any(could_have) {
             return Ok(());
@@ -262,7 +275,7 @@ impl Vectorizer {
         Err(self.unshared(handle.name(), View::of_files().filter(has)))
     }
 
-    fn unshared(&self, name: &str, has: impl IntoIterator<Item = View>) -> Error {
+    pub(crate) fn unshared(&self, name: &str, has: impl IntoIterator<Item = View>) -> Error {
         Error::NoSharedView {
             name: name.to_owned(),
             has: View::list(has),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use malcast_learn::{Column, Kind};
 use serde::{Deserialize, Serialize};
 
@@ -93,6 +94,47 @@ impl ViewFeatures {
             .zip(0..=u8::MAX)
             .flat_map(of_group)
             .collect()
+    }
+
+    /// The features that another has too, and the indices of their columns on each side.
+    pub(crate) fn shared_with(&self, other: &Self) -> (Self, [Vec<usize>; 2]) {
+        let name = |(content, _): (Content, Kind)| content.heading(self.view);
+        let theirs: HashMap<_, _> = other.contents().into_iter().map(name).zip(0..).collect();
+        let (mut groups, mut columns, mut start) = (Vec::new(), [Vec::new(), Vec::new()], 0);
+        for group in &self.groups {
+            let own = group.columns(self.view, &self.vocabulary).into_iter();
+            let found = Vec::from_iter(own.map(|it| theirs.get(&name(it)).copied()));
+            if let Some(group) = group.only(&Vec::from_iter(found.iter().map(Option::is_some))) {
+                groups.push(group);
+                let pairs = (start..).zip(&found);
+                for (own, other) in pairs.filter_map(|(own, &other)| Some((own, other?))) {
+                    columns[0].push(own);
+                    columns[1].push(other);
+                }
+            }
+            start += found.len();
+        }
+        (
+            Self {
+                groups,
+                ..self.clone()
+            },
+            columns,
+        )
+    }
+
+    /// Follows the families that were renamed. Each of the `old` names has a `new` one.
+    pub(crate) fn rename(&mut self, old: &[String], new: &[String]) {
+        for group in &mut self.groups {
+            let FeatureGroup::Markov(chains) = group else {
+                continue;
+            };
+            for family in &mut chains.families {
+                if let Some(index) = old.iter().position(|it| it == family) {
+                    family.clone_from(&new[index]);
+                }
+            }
+        }
     }
 
     /// Its columns, if it is the view of a table.

@@ -32,7 +32,7 @@ pub(crate) struct ViewVectorizer {
 #[derive(Debug, Clone)]
 pub(crate) struct Sketches {
     /// How many hashes a new sample's sketch keeps.
-    pub(super) size: usize,
+    size: usize,
     nearest_families: usize,
     index: SketchIndex,
 }
@@ -77,6 +77,19 @@ impl ViewVectorizer {
         kinds.dedup();
         kinds.extend(self.sketches.as_ref().map(|_| Feature::Sketches));
         kinds
+    }
+
+    pub(crate) fn sketch_size(&self) -> Option<usize> {
+        self.sketches.as_ref().map(|it| it.size)
+    }
+
+    pub(crate) fn sketch_index(&self) -> Option<&SketchIndex> {
+        self.sketches.as_ref().map(|it| &it.index)
+    }
+
+    /// The sketch of one of the samples that have the view. Without sketches it is empty.
+    pub(crate) fn sketch_of(&self, row: usize) -> Sketch {
+        (self.sketch_index().map(|it| it.sketch(row))).unwrap_or_default()
     }
 
     /// A family's class, if any of its training samples had the view.

@@ -33,15 +33,19 @@ impl<R: Read> Body<R> {
         self.reader.limit() + (self.buffer.len() - self.used) as u64
     }
 
-    /// Reads what is left, and gives the checksum, or none if the body is shorter than stated.
-    pub(super) fn finish(mut self) -> io::Result<Option<u32>> {
-        loop {
+    /// Reads what is left, for the checksum alone.
+    pub(super) fn skip_rest(&mut self) {
+        self.used = self.buffer.len();
+        while self.fill(1).is_ok() {
             self.used = self.buffer.len();
-            if self.fill(1).is_err() {
-                let checksum = (self.reader.limit() == 0).then(|| self.checksum.finalize());
-                return self.failure.map_or(Ok(checksum), Err);
-            }
         }
+    }
+
+    /// The checksum, or none if the body is shorter than stated.
+    pub(super) fn finish(mut self) -> io::Result<Option<u32>> {
+        self.skip_rest();
+        let checksum = (self.reader.limit() == 0).then(|| self.checksum.finalize());
+        self.failure.map_or(Ok(checksum), Err)
     }
 
     /// Makes the buffer hold at least `count` bytes that are not decoded yet.

@@ -11,6 +11,7 @@ pub(crate) mod stored;
 mod version_1;
 
 use std::io::Read;
+use std::sync::Arc;
 
 use crate::{Error, Model, Vectorizer, View};
 use sections::{Magic, Reader, Writer};
@@ -24,6 +25,19 @@ impl Model {
 
     /// The model as one self-contained file.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let (mut writer, collection) = self.write_for_judging();
+        collection.inspect(|it| writer.add(None, &**it));
+        let (bytes, checksum) = writer.finish();
+        self.checksum.get_or_init(|| checksum);
+        bytes
+    }
+
+    /// The same without what only an update needs.
+    pub(crate) fn to_bytes_for_judging(&self) -> Vec<u8> {
+        self.write_for_judging().0.finish().0
+    }
+
+    fn write_for_judging(&self) -> (Writer, Option<Arc<stored::Collection>>) {
         let (mut writer, model) = (Writer::new(MODEL), self.to_stored());
         write_vectorizer(&mut writer, &model.vectorizer);
         writer.add(None, &model.pooling);
@@ -31,7 +45,15 @@ impl Model {
         for (part, learner) in model.vectorizer.views.iter().zip(&model.learners) {
             writer.add(Some(part.view), learner);
         }
-        writer.finish()
+        (writer, model.collection)
+    }
+
+    /// Eight hex digits that tell it from other models: the checksum of its file.
+    pub fn identity(&self) -> String {
+        if self.checksum.get().is_none() {
+            self.to_bytes();
+        }
+        format!("{:08x}", self.checksum.get().copied().unwrap_or_default())
     }
 
     /// Whether a file that starts like this may be a model.
@@ -46,7 +68,16 @@ impl Model {
 
     /// The same from a stream. Of what is plainly something else, only the start is read.
     pub fn read(file: &mut dyn Read) -> Result<Self, Error> {
-        let (model, version) = sections::read(MODEL, file, |reader, version| {
+        Self::read_sections(file, true)
+    }
+
+    /// As [`read`](Self::read), but faster, for a model that is neither updated nor saved.
+    pub fn read_for_judging(file: &mut dyn Read) -> Result<Self, Error> {
+        Self::read_sections(file, false)
+    }
+
+    fn read_sections(file: &mut dyn Read, is_whole: bool) -> Result<Self, Error> {
+        let ((model, version), checksum) = sections::read(MODEL, file, |reader, version| {
             if version == 1 {
                 return Ok((reader.decode::<version_1::Model>()?.migrate()?, version));
             }
@@ -56,13 +87,19 @@ impl Model {
             let learners = views.map(|part| reader.required(Some(part.view)));
             let model = stored::Model {
                 learners: learners.collect::<Result<_, _>>()?,
+                collection: match is_whole {
+                    true => reader.optional(None)?.map(Arc::new),
+                    false => reader.skip_last::<stored::Collection>().map(|()| None)?,
+                },
                 pooling,
                 naming,
                 vectorizer,
             };
             Ok((model, version))
         })?;
-        Self::from_stored(model, version).ok_or(Error::UNSOUND_MODEL)
+        let mut model = Self::from_stored(model, version).ok_or(Error::UNSOUND_MODEL)?;
+        model.checksum = checksum.into();
+        Ok(model)
     }
 }
 
@@ -71,15 +108,16 @@ impl Vectorizer {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut writer = Writer::new(VECTORIZER);
         write_vectorizer(&mut writer, &self.to_stored());
-        writer.finish()
+        writer.finish().0
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     pub fn from_bytes(mut bytes: &[u8]) -> Result<Self, Error> {
-        let stored = sections::read(VECTORIZER, &mut bytes, |reader, version| match version {
-            1 => reader.decode::<version_1::Vectorizer>()?.migrate(),
-            _ => read_vectorizer(reader),
-        })?;
+        let (stored, _) =
+            sections::read(VECTORIZER, &mut bytes, |reader, version| match version {
+                1 => reader.decode::<version_1::Vectorizer>()?.migrate(),
+                _ => read_vectorizer(reader),
+            })?;
         Self::from_stored(stored).ok_or(Error::UNSOUND_MODEL)
     }
 }

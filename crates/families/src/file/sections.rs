@@ -42,11 +42,13 @@ impl Writer {
         self.0[start - 8..start].copy_from_slice(&length.to_le_bytes());
     }
 
-    pub(super) fn finish(mut self) -> Vec<u8> {
+    /// The file, and its checksum.
+    pub(super) fn finish(mut self) -> (Vec<u8>, u32) {
         let (header, body) = self.0.split_at_mut(HEADER);
-        header[12..16].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
+        let checksum = crc32fast::hash(body);
+        header[12..16].copy_from_slice(&checksum.to_le_bytes());
         header[16..].copy_from_slice(&(body.len() as u64).to_le_bytes());
-        self.0
+        (self.0, checksum)
     }
 
     fn encode<T: Serialize>(&mut self, value: &T) {
@@ -87,6 +89,20 @@ impl Reader<'_> {
         found.ok_or_else(|| self.unexpected().unwrap_or(Error::UNSOUND_MODEL))
     }
 
+    /// Passes over the next section, if it is this one and ends the body.
+    pub(super) fn skip_last<T: Section>(&mut self) -> Result<(), Error> {
+        self.peek()?;
+        let rest = (
+            name::<T>(None),
+            T::VERSION,
+            self.body.remaining().to_le_bytes(),
+        );
+        if self.next.take_if(|next| *next == rest).is_some() {
+            self.body.skip_rest();
+        }
+        Ok(())
+    }
+
     fn peek(&mut self) -> Result<(), Error> {
         if self.next.is_none() && self.body.remaining() > 0 {
             self.next = Some(self.decode()?);
@@ -105,11 +121,12 @@ pub(super) fn could_start(magic: Magic, start: &[u8]) -> bool {
 }
 
 /// Checks a file, whose body `decode` reads given the format's version. Damage is reported first.
+/// The second result is the checksum.
 pub(super) fn read<T>(
     magic: Magic,
     file: &mut dyn Read,
     decode: impl FnOnce(&mut Reader<'_>, u32) -> Result<T, Error>,
-) -> Result<T, Error> {
+) -> Result<(T, u32), Error> {
     let mut header = Vec::new();
     let start = file.take(HEADER as u64).read_to_end(&mut header);
     start.map_err(Error::ReadModel)?;
@@ -136,5 +153,5 @@ pub(super) fn read<T>(
     if checksum != word(12) || file.read(&mut [0]).map_err(Error::ReadModel)? > 0 {
         return Err(Error::DamagedModel("its checksum does not match"));
     }
-    content
+    Ok((content?, checksum))
 }

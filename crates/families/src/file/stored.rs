@@ -1,6 +1,8 @@
 //! What a model file holds. Released files depend on the order of these fields and variants, so a
 //! change to a section needs a new version of it, and code that still reads the old one.
 
+use std::sync::Arc;
+
 use malcast_learn::stored as learn;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,7 @@ sections! {
     Pooling: "pooling", 1;
     Naming: "naming", 1;
     Learner: "learner", 1;
+    Collection: "collection", 1;
 }
 
 pub(crate) struct Model {
@@ -34,6 +37,7 @@ pub(crate) struct Model {
     pub naming: Naming,
     /// One for each of the vectorizer's views.
     pub learners: Vec<Learner>,
+    pub collection: Option<Arc<Collection>>,
 }
 
 pub(crate) struct Vectorizer {
@@ -136,7 +140,6 @@ pub(crate) struct ContentIndex {
     pub sizes: Vec<u32>,
     pub totals: Vec<u64>,
     pub cores: Vec<u32>,
-
     /// The weight of an amount of keys, its unit, and the weight of coverage.
     pub scoring: [f32; 3],
     /// A key, how many bytes come before its 8-gram, and the bytes.
@@ -183,4 +186,37 @@ pub(crate) struct Learner {
     pub benign_columns: Vec<usize>,
     /// For a table, the median of each column, class by class.
     pub medians: Packed<f32>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Collection {
+    /// Whether each training sample is packed.
+    pub packed: Vec<bool>,
+    /// How many of the last samples were added since the learners were fitted.
+    pub unlearned: usize,
+    /// One for each of the vectorizer's views.
+    pub views: Vec<CollectionView>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct CollectionView {
+    /// One for each sample that has the view.
+    pub rows: Vec<Row>,
+    /// One for each of the view's indexes of content.
+    pub postings: Vec<Postings>,
+}
+
+/// In postcard, a list of the values that are not zero. Each is the count of zeros before it, and
+/// an optional number that is left out if it is one.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Row(#[serde(with = "serde_bytes")] pub Box<[u8]>);
+
+/// Every key of an index's sampling, exclusive or not.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Postings {
+    /// By how much each key is above the one before.
+    pub steps: Vec<u64>,
+    /// How many samples hold each key, and the rows of those samples, key after key.
+    pub counts: Vec<u32>,
+    pub holders: Vec<u32>,
 }

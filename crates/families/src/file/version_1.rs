@@ -68,6 +68,7 @@ impl Model {
         };
         Ok(stored::Model {
             vectorizer: self.vectorizer.migrate()?,
+            collection: None,
             pooling: stored::Pooling {
                 learner: self.learner,
                 least_probability: 1e-4,

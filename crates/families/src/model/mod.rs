@@ -5,6 +5,8 @@ mod explain;
 mod naming;
 mod parts;
 mod pooling;
+mod refit;
+mod similar;
 mod summary;
 mod threshold;
 mod trials;
@@ -19,6 +21,7 @@ use malcast_samples::{Handle, Wanted};
 use census::Census;
 use naming::Naming;
 use pooling::{Pooled, Pooling};
+pub use similar::SimilarSample;
 pub use summary::{Estimate, FamilySummary, Summary, Suspect, ViewSummary};
 use view_model::{ViewModel, ViewPrediction};
 
@@ -54,6 +57,10 @@ pub struct Model {
     naming: Naming,
     estimate: Option<Estimate>,
     census: OnceLock<Census>,
+    /// What an update needs of the training samples.
+    kept: Option<Arc<stored::Collection>>,
+    /// That of its file.
+    pub(crate) checksum: OnceLock<u32>,
 }
 
 impl Model {
@@ -100,10 +107,12 @@ impl Model {
             naming: Naming::new(vec![0.0]),
             estimate: None,
             census: OnceLock::new(),
+            kept: None,
+            checksum: OnceLock::new(),
         })
     }
 
-    /// The families that it knows, sorted by name.
+    /// The families that it knows, sorted by name. One that was only renamed keeps its place.
     pub fn families(&self) -> &[String] {
         self.vectorizer.families()
     }
@@ -222,6 +231,8 @@ impl Model {
                 true => pooled.probabilities,
                 false => Vec::new(),
             },
+            duplicate_of: None,
+            model: String::new(),
         }
     }
 
@@ -281,7 +292,6 @@ impl Model {
                 fewest_core_strings: self.naming.fewest_core_strings,
                 core_shares: self.naming.core_shares,
                 least_probability: self.naming.least_probability,
-
                 estimate: self.estimate.map(|it| {
                     (
                         [it.accuracy, it.named, it.wrong_names],
@@ -291,6 +301,7 @@ impl Model {
                 }),
             },
             learners: self.views.iter().map(ViewModel::to_stored).collect(),
+            collection: self.kept.clone(),
         }
     }
 
@@ -333,6 +344,8 @@ impl Model {
                 },
             ),
             census: OnceLock::new(),
+            kept: it.collection,
+            checksum: OnceLock::new(),
         })
     }
 }

@@ -24,6 +24,9 @@ pub struct Summary {
     pub estimate: Option<Estimate>,
     pub families: Vec<FamilySummary>,
     pub views: Vec<ViewSummary>,
+    /// What its verdicts carry as `model`.
+    #[serde(default)]
+    pub model: String,
 }
 
 /// How the default verdicts fared on held-out training samples.
@@ -104,12 +107,14 @@ impl Model {
             estimate: self.estimate,
             families: sizes.enumerate().map(family).collect(),
             views,
+            model: self.identity(),
         }
     }
 
     /// Drops the out-of-fold rates, for a model whose features had seen the labels of every fold.
     pub fn forget_estimates(&mut self) {
         self.estimate = None;
+        self.checksum.take();
         for report in self.views.iter_mut().flat_map(|view| &mut view.report) {
             (report.accuracy, report.refused, report.caught) = (None, None, None);
         }

@@ -54,7 +54,6 @@ pub(super) struct ViewPrediction<'a> {
 impl ViewModel {
     pub(super) fn fit(
         training: &Training<'_>,
-
         learner: Learner,
         with_novelty: bool,
         benign_class: Option<u32>,

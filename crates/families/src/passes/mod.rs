@@ -21,6 +21,7 @@ pub use pass::{Partial, Pass};
 pub use ranking::{Count, Counts};
 pub(crate) use ranking::{Items, Ranking};
 pub use threads::Threads;
+pub(crate) use verdicts::SentModel;
 
 use crate::Error;
 

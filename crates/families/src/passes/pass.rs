@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::verdicts::{SentModel, Verdicts};
 use super::{Failures, Task, Threads};
+use crate::collection::ViewRecord;
 use crate::content::{ContentIndex, KeySample, Runs, Sampling, Shared};
 use crate::corpus::Extraction;
 use crate::features::{TransitionCounts, ViewFeatures, Vocabulary};
 use crate::reading::{Reading, Request};
 use crate::views::word_key;
-use crate::{Error, FamilyId, Judging, Sketch, View};
+use crate::{Error, FamilyId, Judging, Match, Sketch, View};
 
 /// Something to find out about each of some samples.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -33,6 +34,10 @@ pub(crate) enum Job<'a> {
     /// kept in up to so many bytes.
     Tokens(Vec<View>, usize),
     Verdicts(SentModel<'a>, Judging),
+    /// All that a model keeps of a training sample.
+    Records(SentModel<'a>),
+    /// So many of the most similar training samples.
+    Similar(SentModel<'a>, usize),
     /// How many samples have each token, or each number of their structure.
     Names(View),
     /// The strings or imports behind some keys.
@@ -67,6 +72,8 @@ pub struct Partial {
     pub(crate) surveys: BTreeMap<usize, Survey>,
     pub(crate) token_views: BTreeMap<usize, Vec<View>>,
     pub(crate) verdicts: Verdicts,
+    pub(crate) records: BTreeMap<usize, Vec<ViewRecord>>,
+    pub(crate) similar: BTreeMap<usize, Vec<Match>>,
     pub(crate) names: BTreeMap<String, u32>,
     pub(crate) transitions: TransitionCounts,
     pub(crate) rows: BTreeMap<usize, Vec<f32>>,
@@ -82,6 +89,8 @@ impl Partial {
         self.surveys.extend(other.surveys);
         self.token_views.extend(other.token_views);
         self.verdicts.done.extend(other.verdicts.done);
+        self.records.extend(other.records);
+        self.similar.extend(other.similar);
         self.rows.extend(other.rows);
         self.keys.merge(other.keys);
         self.runs.merge(other.runs);
@@ -126,7 +135,10 @@ impl Pass<'_> {
         tasks: usize,
     ) -> Result<(), Error> {
         match (self.try_add(partial, task, threads, tasks), &self.0) {
-            (Err(error), Job::Survey { .. } | Job::Tokens(..) | Job::Verdicts(..)) => {
+            (
+                Err(error),
+                Job::Survey { .. } | Job::Tokens(..) | Job::Verdicts(..) | Job::Similar(..),
+            ) => {
                 partial
                     .failures
                     .insert(task.id, error.of_sample(task.handle.name()));
@@ -180,6 +192,14 @@ impl Pass<'_> {
                 if partial.verdicts.waiting.0.len() >= model.batch_size(tasks) {
                     partial.verdicts.judge_waiting(model, judging);
                 }
+            }
+            Job::Records(SentModel(model)) => {
+                let record = model.vectorizer().record(&task.handle)?;
+                partial.records.insert(task.id, record);
+            }
+            Job::Similar(SentModel(model), top) => {
+                let matches = model.vectorizer().most_similar(&task.handle, *top)?;
+                partial.similar.insert(task.id, matches);
             }
             Job::Names(view) => {
                 let reading = read(Request::loading(view.extractor().wanted_for_numbers()))?;

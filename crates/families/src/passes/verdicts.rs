@@ -66,13 +66,13 @@ impl Model {
     }
 }
 
-/// A model, which goes to other processes as its file.
+/// A model, which goes to other processes as its file, without the samples that it keeps.
 #[derive(Debug, Clone)]
-pub(crate) struct SentModel<'a>(pub(super) Cow<'a, Model>);
+pub(crate) struct SentModel<'a>(pub(crate) Cow<'a, Model>);
 
 impl Serialize for SentModel<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.0.to_bytes())
+        serializer.serialize_bytes(&self.0.to_bytes_for_judging())
     }
 }
 

@@ -131,6 +131,15 @@ impl SketchIndex {
         self.keys.get(sample).iter().map(frequency)
     }
 
+    /// The sketch that a sample was indexed by.
+    pub(crate) fn sketch(&self, sample: usize) -> Sketch {
+        let keys = self.keys.get(sample).iter();
+        Sketch {
+            hashes: keys.map(|&key| self.hashes[key as usize]).collect(),
+            limit: self.limits[sample],
+        }
+    }
+
     pub(crate) fn to_stored(&self) -> stored::SketchIndex {
         let lists = |lists: &Lists| [lists.ends.clone(), lists.items.clone()].map(Packed);
         stored::SketchIndex {

@@ -10,7 +10,7 @@ use super::index::squared_rarity;
 use super::{Sketch, SketchIndex};
 
 /// An indexed sample that is like the query.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Match {
     /// Its index in the list that the index was built from.
     pub sample: usize,
@@ -71,18 +71,25 @@ impl SketchIndex {
         classes: usize,
         class_of: &dyn Fn(usize) -> Option<u32>,
     ) -> Vec<Match> {
-        let hashes: Vec<u32> = self
-            .keys
-            .get(sample)
-            .iter()
-            .map(|&key| self.hashes[key as usize])
-            .collect();
+        let sketch = self.sketch(sample);
         let others = |other| class_of(other).filter(|_| other != sample);
         self.nearest(
-            &self.query(&hashes, self.limits[sample], 0),
+            &self.query(&sketch.hashes, sketch.limit, 0),
             classes,
             &others,
         )
+    }
+
+    /// A sketch's similarity to each of some indexed samples.
+    pub(crate) fn similarities(&self, sketch: &Sketch, samples: &[usize]) -> Vec<f32> {
+        let query = self.query(&sketch.hashes, sketch.limit, 1);
+        MARKS.with_borrow_mut(|marks| {
+            marks.set(&query.keys, self.hashes.len());
+            let all = samples.iter().map(|&it| self.similarity(&query, marks, it));
+            let all = all.collect();
+            marks.clear(&query.keys);
+            all
+        })
     }
 
     /// Up to `count` others that seem most like an indexed sample, before any full comparison.

@@ -15,6 +15,8 @@ use super::columns::{Content, FAMILY, KEY, Roles, TableOptions, is_among, text};
 /// The first JSON record is looked for in so many bytes.
 const HEAD_BYTES: u64 = 1 << 20;
 
+const CLUSTER: &str = "cluster";
+
 type Record = BTreeMap<String, Value>;
 
 /// What a table says of one sample.
@@ -67,6 +69,14 @@ pub fn holds_label_records(path: &Path, options: &TableOptions) -> bool {
     };
     let is_verdict = |name: &String| is_among(name, "guess,verdicts");
     record.is_some_and(|record| record.keys().any(is_label) && !record.keys().any(is_verdict))
+}
+
+/// Whether a family is named as the labels of a clustering name them, such as `cluster-3`.
+pub(crate) fn is_cluster_name(family: &str) -> bool {
+    let number = family
+        .strip_prefix(CLUSTER)
+        .and_then(|it| it.strip_prefix('-'));
+    number.is_some_and(|it| it.parse::<usize>().is_ok())
 }
 
 fn read_head(input: &mut impl Read) -> std::io::Result<Vec<u8>> {
@@ -123,7 +133,19 @@ pub(super) fn labels_of(
         LabelsError::NoColumn(table.lacks(what, &Vec::from_iter(names.split(','))))
     };
     let mut roles = Roles::of(&table, options)?;
-    let family = roles.family.ok_or_else(|| lacks("families", FAMILY))?;
+    // What `cluster` writes has no families, and `size` tells a sample that is like no other.
+    let cluster = table.column(&[CLUSTER]).filter(|_| roles.family.is_none());
+    let family = roles
+        .family
+        .or(cluster)
+        .ok_or_else(|| lacks("families", FAMILY))?;
+    let size = table.column(&["size"]);
+    let family_of = |row: &Row| match row.get(family).parse::<usize>() {
+        Ok(number) if cluster.is_some() => {
+            (size.is_none_or(|size| row.get(size) != "1")).then(|| format!("{CLUSTER}-{number}"))
+        }
+        _ => family_name(row.get(family)),
+    };
     let content = |column| Content::of(table.rows.iter().map(|row| row.get(column)));
     if roles.keys.is_empty() {
         let others = (0..table.header.cells().len()).filter(|&column| column != family);
@@ -141,7 +163,7 @@ pub(super) fn labels_of(
 
     let label = |(row, first_seen): (&Row, _)| Label {
         keys: Vec::from_iter(roles.keys.iter().filter_map(|&key| text(row, Some(key)))),
-        family: family_name(row.get(family)),
+        family: family_of(row),
         first_seen,
         group: text(row, roles.group),
     };

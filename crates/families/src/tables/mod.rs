@@ -21,5 +21,6 @@ pub(crate) use columns::is_hash;
 pub use columns::{Dates, TableOptions};
 pub use features::{FeatureColumn, FeatureRow, FeatureTable, Heading, Layout, are_chosen_columns};
 pub use format::{FeatureFormat, read_features};
+pub(crate) use labels::is_cluster_name;
 pub use labels::{Label, LabelsError, holds_label_records, read_labels};
 pub use malcast_learn::Values;

@@ -1,5 +1,6 @@
 //! `classify`: a verdict on each sample.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 
 use malcast_families::cluster::cluster_samples;
@@ -254,6 +255,17 @@ fn deliver(
     let mut verdicts = std::mem::take(&mut judged.value);
     if verdicts.is_empty() && !judged.unreadable.is_empty() {
         return Err(nothing_read(&judged.unreadable, ""));
+    }
+    let (identity, mut first) = (model.identity(), BTreeMap::new());
+    for verdict in &mut verdicts {
+        verdict.model.clone_from(&identity);
+        match verdict.sha256.clone().map(|hash| first.entry(hash)) {
+            Some(Entry::Occupied(earlier)) => {
+                verdict.duplicate_of = Some(String::clone(earlier.get()))
+            }
+            Some(Entry::Vacant(place)) => drop(place.insert(verdict.sample.clone())),
+            None => {}
+        }
     }
     let recorded = |verdict: &Verdict| RecordedVerdict {
         sha256: verdict.sha256.clone().unwrap_or_default(),

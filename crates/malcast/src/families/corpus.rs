@@ -14,6 +14,8 @@ use super::{ReadingOptions, warned_table};
 use crate::sightings::{FeedLabel, NamingOptions, feed_labels};
 use crate::{Context, DateOrder, Error, Outcome, Result};
 
+pub(super) const UNLABELLED: &str = "unlabelled samples, which are skipped";
+
 /// Where the samples' families come from.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
@@ -22,6 +24,9 @@ pub struct CorpusOptions {
     /// reports [default: a folder for each family]
     #[cfg_attr(feature = "cli", arg(long, value_name = "TABLE"))]
     pub labels: Option<PathBuf>,
+    /// The family of all samples, in place of their folders' or a table's own.
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub family: Option<String>,
     /// Clean files. Similar samples are classified as `benign`; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub benign: Vec<PathBuf>,
@@ -96,48 +101,9 @@ pub(crate) fn read_corpus_like(
     let features = training.into_iter().flat_map(|table| &table.columns);
     let features = features.map(|column| column.name.clone()).collect();
     let labels = outcome.absorb(label_index(options, context)?);
-    let mut unlabelled = Vec::new();
-    let (corpus, warnings) = match outcome.absorb(find_labelled(
-        samples,
-        options,
-        labels.as_ref(),
-        features,
-        context,
-    )?) {
-        Found::Table(table) => Corpus::of_table(table, labels.as_ref()),
-        Found::Files(mut files) => {
-            let is_named = |file: &Labelled| {
-                file.label.is_some()
-                    || labels
-                        .as_ref()
-                        .is_some_and(|labels| labels.may_know(&file.handle))
-            };
-            unlabelled.extend(
-                files
-                    .extract_if(.., |file| !is_named(file))
-                    .map(|file| file.handle.name().to_owned()),
-            );
-            files
-                .iter_mut()
-                .for_each(|it| it.handle = recipe.reading(&it.handle));
-            let views = recipe.views(files.iter().map(|file| &file.handle));
-            Corpus::read(
-                files,
-                labels.as_ref(),
-                &views,
-                context.workers(),
-                &context.progress,
-            )?
-        }
-    };
-    outcome.absorb(warned(warnings));
-    unlabelled.extend(
-        corpus
-            .members()
-            .iter()
-            .filter(|member| member.family.is_none())
-            .map(|member| member.name.clone()),
-    );
+    let found = find_labelled(samples, options, labels.as_ref(), features, context)?;
+    let found = outcome.absorb(found);
+    let (corpus, unlabelled) = outcome.absorb(corpus_of(found, labels.as_ref(), recipe, context)?);
     if corpus
         .families()
         .iter()
@@ -151,9 +117,45 @@ pub(crate) fn read_corpus_like(
         ));
     }
     let mut warnings = Warnings::default();
-    warnings.count("unlabelled samples, which are skipped", unlabelled);
+    warnings.count(UNLABELLED, unlabelled);
     outcome.absorb(warned(warnings));
     Ok(outcome.map(|()| corpus))
+}
+
+/// Reads what was found. The second result is the names of the samples without a family.
+pub(super) fn corpus_of(
+    found: Found,
+    labels: Option<&LabelIndex>,
+    recipe: &Recipe,
+    context: &Context,
+) -> Result<Outcome<(Corpus, Vec<String>)>> {
+    let mut unlabelled = Vec::new();
+    let (corpus, warnings) = match found {
+        Found::Table(table) => Corpus::of_table(table, labels),
+        Found::Files(mut files) => {
+            let is_named = |file: &Labelled| {
+                file.label.is_some() || labels.is_some_and(|labels| labels.may_know(&file.handle))
+            };
+            unlabelled.extend(
+                files
+                    .extract_if(.., |file| !is_named(file))
+                    .map(|file| file.handle.name().to_owned()),
+            );
+            files
+                .iter_mut()
+                .for_each(|it| it.handle = recipe.reading(&it.handle));
+            let views = recipe.views(files.iter().map(|file| &file.handle));
+            Corpus::read(files, labels, &views, context.workers(), &context.progress)?
+        }
+    };
+    unlabelled.extend(
+        corpus
+            .members()
+            .iter()
+            .filter(|member| member.family.is_none())
+            .map(|member| member.name.clone()),
+    );
+    Ok(warned(warnings).map(|()| (corpus, unlabelled)))
 }
 
 /// The files that [`read_corpus`] would read, and the unlabelled ones too, with their families.
@@ -219,6 +221,7 @@ pub(super) fn find_labelled(
             Some(labels) => {
                 table.families = table.ids.iter().map(|id| labels.family_of(id)).collect()
             }
+            None if options.family.is_some() => table.families.fill(options.family.clone()),
             None => options.rename(table.families.iter_mut())?,
         }
         if labels.is_some() && reading.features.is_empty() {
@@ -256,8 +259,8 @@ pub(super) fn find_labelled(
         apart.is_empty() || !spellings(&malcast_source::path_of(handle.name())).any(is_apart)
     });
 
-    let mut families = vec![None; handles.len()];
-    if labels.is_none() {
+    let mut families = vec![options.family.clone(); handles.len()];
+    if labels.is_none() && options.family.is_none() {
         options.refuse_table_options()?;
         let passed;
         (families, passed) = family_folders(&paths, &handles);
@@ -333,7 +336,7 @@ pub(crate) fn warned(mut warnings: Warnings) -> Outcome<()> {
     }
 }
 
-fn no_family(
+pub(super) fn no_family(
     outcome: &Outcome<()>,
     unlabelled: &[String],
     options: &CorpusOptions,

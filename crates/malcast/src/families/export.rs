@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::corpus::{Found, find_labelled, label_index, warned};
 use super::reading::nothing_read;
-use super::{CorpusOptions, FeatureOptions, load_model, read_corpus};
+use super::{CorpusOptions, FeatureOptions, load_model_for_judging, read_corpus};
 use crate::{Context, Error, Outcome, Output, OutputKind, Result, Table, Tabular, row};
 
 /// Rows are computed and written so many at a time.
@@ -207,7 +207,10 @@ fn with_model(
             "--model brings its own columns; leave out --features, -n and -k".to_owned(),
         ));
     }
-    let vectorizer = load_model(model)?.vectorizer().clone().without_sketches();
+    let vectorizer = load_model_for_judging(model)?
+        .vectorizer()
+        .clone()
+        .without_sketches();
     let mut outcome = Outcome::new(());
     let labels = outcome.absorb(label_index(&options.corpus, context)?);
     let (corpus, mut warnings) = match outcome.absorb(find_labelled(

@@ -96,7 +96,7 @@ impl Tabular for Summary {
     }
 }
 
-fn expectation(estimate: &Estimate) -> impl Iterator<Item = String> {
+pub(super) fn expectation(estimate: &Estimate) -> impl Iterator<Item = String> {
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
     let [right, named, wrong] =
         [estimate.accuracy, estimate.named, estimate.wrong_names].map(percent);

@@ -9,7 +9,9 @@ mod inspect;
 mod inspect_samples;
 mod model_file;
 mod reading;
+mod similar;
 mod train;
+mod update;
 mod verdicts;
 
 pub use classify::{ClassifyOptions, classify, classify_found, classify_samples, classify_table};
@@ -23,16 +25,18 @@ pub use inspect_samples::{Inspections, inspect_samples};
 pub use malcast_families::compare::{Common, Comparison, Location, SharedContent, Total};
 pub use malcast_families::tables::{FeatureColumn, FeatureTable, Heading, Label, Values};
 pub use malcast_families::{
-    BENIGN, Content, Corpus, CorpusSample, Dataset, Estimate, Evidence, FamilyId, FamilySummary,
-    Feature, Holders, Judging, Labelled, Measured, Model, NearestSample, Partial, Pass, Reason,
-    Recipe, RunnerUp, Selection, Summary, Task, Threads, TrainingSample, UNKNOWN, Vectorizer,
-    Verdict, View, ViewSummary, Workers,
+    BENIGN, Change, ChangeKind, Content, Corpus, CorpusSample, Dataset, Estimate, Evidence,
+    FamilyId, FamilySummary, Feature, Holders, Judging, Labelled, Measured, Model, NearestSample,
+    Partial, Pass, Reason, Recipe, RunnerUp, Selection, SimilarSample, Summary, Task, Threads,
+    TrainingSample, UNKNOWN, Vectorizer, Verdict, View, ViewSummary, Workers,
 };
 pub use malcast_learn::Learner;
 pub use malcast_samples::{Handle, Inspection, Kind, ReadAs, Wanted};
-pub use model_file::{load_model, save_model, train_to};
+pub use model_file::{load_model, load_model_for_judging, save_model, train_to};
 pub use reading::{ReadingOptions, find_samples, samples_of};
+pub use similar::{SimilarOptions, SimilarSamples, similar, similar_to};
 pub use train::{FeatureOptions, TrainOptions, train, train_corpus};
+pub use update::{Changes, UpdateOptions, update, update_to};
 pub use verdicts::Verdicts;
 
 pub(crate) use columns::warned_table;

@@ -1,7 +1,7 @@
 //! Models as files.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use malcast_families::Model;
@@ -11,6 +11,26 @@ use crate::{Context, Error, Outcome, Output, OutputKind, Result};
 
 /// Reads a model from a file, or from standard input for `-`.
 pub fn load_model(path: &Path) -> Result<Model> {
+    load(path, Model::read)
+}
+
+/// As [`load_model`], but faster, for a model that is neither updated nor saved.
+pub fn load_model_for_judging(path: &Path) -> Result<Model> {
+    load(path, Model::read_for_judging)
+}
+
+/// Whether a file starts as a model does.
+pub(super) fn is_model(path: &Path) -> bool {
+    let mut start = [0; 8];
+    path.is_file()
+        && File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+        && Model::could_start(&start)
+}
+
+fn load(
+    path: &Path,
+    read: fn(&mut dyn Read) -> std::result::Result<Model, malcast_families::Error>,
+) -> Result<Model> {
     let of_file = |cause: io::Error| match cause.kind() {
         io::ErrorKind::NotFound => Error::Input(format!(
             "{}: no such model file; `malcast train` makes one",
@@ -23,9 +43,9 @@ pub fn load_model(path: &Path) -> Result<Model> {
         _ => Error::file(path)(cause),
     };
     let model = if path == Path::new("-") {
-        Model::read(&mut io::stdin().lock())
+        read(&mut io::stdin().lock())
     } else {
-        Model::read(&mut File::open(path).map_err(of_file)?)
+        read(&mut File::open(path).map_err(of_file)?)
     };
     model.map_err(|cause| match cause {
         malcast_families::Error::ReadModel(cause) => of_file(cause),

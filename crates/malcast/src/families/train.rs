@@ -121,8 +121,6 @@ pub fn train_corpus(
         &options.features.recipe()?,
         &context.progress,
     )?;
-    let mut model = dataset.fit_with_novelty(learner, context.seed, &context.progress)?;
-
     let members = corpus.members().iter().enumerate();
     let left_out = members.filter(|(index, member)| {
         member.family.is_some() && dataset.members().binary_search(index).is_err()
@@ -132,6 +130,7 @@ pub fn train_corpus(
         "samples left out because they are empty or share no view with another family",
         left_out.map(|(_, member)| &member.name),
     );
+    let mut model = dataset.into_model(learner, context.seed, &context.progress)?;
     if corpus
         .table()
         .is_some_and(|table| table.has_chosen_columns())

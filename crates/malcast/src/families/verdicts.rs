@@ -51,7 +51,8 @@ impl Serialize for Verdicts {
                 "least_margin": null, "reason": null,
                 "kind": null, "packed": null, "layers": [], "parts": [],
                 "views": [], "runner_up": null, "nearest": null,
-                "evidence": [], "fault": input.fault, "message": input.message,
+                "evidence": [], "duplicate_of": null, "model": null,
+                "fault": input.fault, "message": input.message,
             }))?;
         }
         list.end()
@@ -131,7 +132,12 @@ impl Tabular for Verdicts {
                     .iter()
                     .map(|&probability| Cell::from(probability)),
             );
-            cells.extend(row![verdict.margin, verdict.layers.join(" ")]);
+            cells.extend(row![
+                verdict.margin,
+                verdict.layers.join(" "),
+                verdict.duplicate_of.as_ref(),
+                &verdict.model
+            ]);
             cells
         };
         let columns = COLUMNS
@@ -141,7 +147,7 @@ impl Tabular for Verdicts {
         Table::new(
             columns
                 .chain(self.probability_columns())
-                .chain(["margin", "layers"].map(String::from)),
+                .chain(["margin", "layers", "duplicate_of", "model"].map(String::from)),
             self.verdicts.iter().map(cells),
         )
     }
@@ -208,6 +214,10 @@ fn at_a_glance(verdict: &Verdict) -> Vec<Cell> {
         .filter(|second| refused.is_none() && second.probability >= CLOSE);
     let notes = [
         refused,
+        verdict
+            .duplicate_of
+            .as_ref()
+            .map(|_| "duplicate".to_owned()),
         close.map(|second| format!("or {}", second.family)),
         (!verdict.layers.is_empty()).then(|| format!("through {}", verdict.layers.join(", "))),
         (verdict.packed == Some(true) && verdict.reason != Some(Reason::Packed))

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
-use crate::families::{ClassifyOptions, classify, load_model};
+use crate::families::{ClassifyOptions, classify, load_model_for_judging};
 use crate::{Context, Result};
 
 /// Name each sample's family, or say that it is of none
@@ -21,7 +21,7 @@ impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
         self.options.page([&self.model])?;
         console.show(&classify(
-            &load_model(&self.model)?,
+            &load_model_for_judging(&self.model)?,
             &self.paths,
             &self.options,
             context,

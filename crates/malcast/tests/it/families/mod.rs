@@ -11,6 +11,8 @@ mod names;
 mod naming;
 mod outputs;
 mod queue;
+mod similar;
 mod tables;
+mod update;
 mod verdicts;
 mod views;

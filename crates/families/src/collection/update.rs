@@ -1,0 +1,348 @@
+//! Adding, relabelling and removing a model's samples, and the model that results.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use malcast_names::{BENIGN, family_key, family_name};
+use malcast_progress::Progress;
+use malcast_source::{Fault, Unreadable};
+
+use super::{Change, ChangeKind, Collection, Record, ViewRecord};
+use crate::file::stored::Row;
+use crate::passes::{Job, SentModel};
+use crate::tables::{FeatureTable, is_cluster_name};
+use crate::{Corpus, Dataset, Error, LabelIndex, Model, Pass, Sketch, TrainingSample};
+use crate::{View, Warnings, Workers};
+
+/// Changes to a model, which [`finish`](Self::finish) applies.
+pub struct Update<'a> {
+    model: &'a Model,
+    /// None as long as only names have changed.
+    collection: Option<Collection>,
+    /// What each of the model's families is called now.
+    names: Vec<String>,
+    changes: Vec<Change>,
+    warnings: Warnings,
+}
+
+impl<'a> Update<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self {
+            model,
+            collection: None,
+            names: model.families().to_vec(),
+            changes: Vec::new(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    /// Gives the training samples the families that labels name. Labels that are `for_new_samples`
+    /// too apply by SHA-256 alone, since a new sample may have an old one's name.
+    pub fn relabel(&mut self, labels: &mut LabelIndex, for_new_samples: bool) -> Result<(), Error> {
+        let samples = self.collection()?.records.iter().map(|it| &it.sample);
+        let families = labels.claim(samples, !for_new_samples)?;
+        let mut spellings = self.spellings(families.iter().flatten())?;
+        for (index, family) in families.into_iter().enumerate() {
+            if let Some(family) = family {
+                self.set_family(index, spellings.of(family))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the labelled members of a corpus. A file that the model has already takes the new label.
+    pub fn add(&mut self, corpus: &Corpus, progress: &Progress) -> Result<(), Error> {
+        self.collection()?;
+        let members = corpus.members().iter().enumerate();
+        let members = Vec::from_iter(members.filter(|it| it.1.family.is_some()).map(|it| it.0));
+        let described = match corpus.table() {
+            Some(table) => self.describe_rows(table, &members)?,
+            None => self.describe_files(corpus, &members, progress)?,
+        };
+        let mut records = Vec::new();
+        for (member, views) in members.into_iter().zip(described) {
+            let own = &corpus.members()[member];
+            let id = own.family.unwrap_or_default();
+            let family = corpus.families()[id.index()].clone();
+            if views.is_empty() {
+                let knows = View::list(self.model.vectorizer().views());
+                let cause = format!("it is empty, or has none of the model's views: {knows}");
+                let problem = Unreadable::new(&own.name, Fault::Unsuitable, cause);
+                self.warnings.unreadable.push(problem);
+                continue;
+            }
+            records.push(Record {
+                sample: TrainingSample::new(corpus, member, id, &family),
+                family,
+                is_packed: own.is_packed,
+                views,
+                origin: None,
+                file: corpus.handle(member).cloned(),
+            });
+        }
+        self.extend(records, true)
+    }
+
+    /// Adds the samples of another model. A file that both have keeps this model's label.
+    pub fn join(&mut self, other: &Model) -> Result<(), Error> {
+        let records = self.collection()?.join(Collection::of(other)?)?;
+        self.extend(records, false)
+    }
+
+    /// Removes a family, or the samples with this SHA-256 or name.
+    pub fn remove(&mut self, id: &str) -> Result<(), Error> {
+        let family = family_name(id).map(|name| family_key(&name));
+        let is_sample = |it: &Record| {
+            let hash = it.sample.sha256.map(hex::encode);
+            it.sample.name == id || hash.is_some_and(|hash| hash.eq_ignore_ascii_case(id))
+        };
+        let is_of_family = |it: &Record| Some(family_key(&it.family)) == family;
+        let records = &mut self.collection()?.records;
+        let cause = match (
+            records.iter().any(is_sample),
+            records.iter().any(is_of_family),
+        ) {
+            (false, false) => {
+                "the model has no family of this name, and no sample of this name or SHA-256"
+            }
+            (true, true) => "this names both a family and a sample; rename the family first",
+            _ => {
+                let removed = records.extract_if(.., |it| is_sample(it) || is_of_family(it));
+                let removed = Vec::from_iter(removed.map(|it| (it.sample.name, it.family)));
+                for (sample, family) in removed {
+                    self.note(ChangeKind::Removed, Some(sample), Some(family), None);
+                }
+                return Ok(());
+            }
+        };
+        Err(Error::Update(format!("{id}: {cause}")))
+    }
+
+    /// Renames a family, or merges it into the one that has the new name.
+    pub fn rename(&mut self, old: &str, new: &str) -> Result<(), Error> {
+        let families = self.spellings([])?;
+        let find = |name: &str| families.0.get(&family_key(&family_name(name)?)).cloned();
+        let cause = |name, cause| Error::Update(format!("{name}: {cause}"));
+        let old = find(old).ok_or_else(|| cause(old, "the model has no such family"))?;
+        let merged = find(new).filter(|other| *other != old);
+        let named = merged.clone().or_else(|| family_name(new));
+        let new = named.ok_or_else(|| cause(new, "this name means that a sample has no family"))?;
+        // `benign` has rules of its own, so that the model has to be fitted again.
+        if merged.is_some() || (old == BENIGN) != (new == BENIGN) {
+            self.collection()?;
+        }
+        let records = self.collection.iter_mut().flat_map(|it| &mut it.records);
+        let names = records.map(|it| &mut it.family).chain(&mut self.names);
+        names
+            .filter(|it| **it == old)
+            .for_each(|it| it.clone_from(&new));
+        let kind = merged.map_or(ChangeKind::Renamed, |_| ChangeKind::Merged);
+        self.note(kind, None, Some(old), Some(new));
+        Ok(())
+    }
+
+    /// The changed model, and what changed.
+    pub fn finish(
+        mut self,
+        seed: u64,
+        workers: Arc<dyn Workers>,
+        progress: &Progress,
+    ) -> Result<(Model, Vec<Change>, Warnings), Error> {
+        let is_renamed = |it: &Change| {
+            it.change == ChangeKind::Renamed
+                && ![&it.before, &it.after].contains(&&Some(BENIGN.to_owned()))
+        };
+        let collection = self.collection.take();
+        let Some(mut collection) = collection.filter(|_| !self.changes.iter().all(is_renamed))
+        else {
+            return Ok((self.model.renamed(self.names), self.changes, self.warnings));
+        };
+        for view in &mut collection.views {
+            Arc::make_mut(&mut view.features).rename(self.model.families(), &self.names);
+        }
+        let origins = Vec::from_iter(collection.records.iter().map(|it| it.origin));
+        let corpus = Corpus::of_collection(collection, workers.clone())?;
+        let recipe = self.model.recipe();
+        let dataset = Dataset::new(&corpus, &corpus.labelled(), &recipe, progress)?;
+        let members = dataset.members().to_vec();
+        let model = self.model.refit(dataset, seed, progress)?;
+
+        let left_out = corpus.members().iter().enumerate();
+        let left_out = left_out.filter(|it| members.binary_search(&it.0).is_err());
+        self.warnings.count(
+            "samples left out because they share no view with another family",
+            left_out.map(|it| &it.1.name),
+        );
+        let earlier = Vec::from_iter(members.into_iter().filter(|&it| origins[it].is_some()));
+        let verdicts = model.verdicts_on(&corpus, &earlier, progress)?;
+        let family =
+            |member: usize| Some(&corpus.families()[corpus.members()[member].family?.index()]);
+        let misjudged = earlier.into_iter().zip(verdicts);
+        let misjudged = Vec::from_iter(misjudged.filter(|it| family(it.0) != Some(&it.1)));
+        let samples = Vec::from_iter(misjudged.iter().filter_map(|it| origins[it.0]));
+        let before = self.model.own_verdicts(&samples, workers, progress)?;
+        for ((member, after), before) in misjudged.into_iter().zip(before) {
+            let index = self.model.families().iter().position(|it| *it == before);
+            if after != *index.map_or(&before, |index| &self.names[index]) {
+                let sample = corpus.members()[member].name.clone();
+                self.note(ChangeKind::Verdict, Some(sample), Some(before), Some(after));
+            }
+        }
+        Ok((model, self.changes, self.warnings))
+    }
+
+    fn collection(&mut self) -> Result<&mut Collection, Error> {
+        let collection = match self.collection.take() {
+            Some(collection) => collection,
+            None => {
+                let mut collection = Collection::of(self.model)?;
+                for record in &mut collection.records {
+                    record
+                        .family
+                        .clone_from(&self.names[record.sample.family.index()]);
+                }
+                collection
+            }
+        };
+        Ok(self.collection.insert(collection))
+    }
+
+    fn describe_rows(
+        &self,
+        table: &FeatureTable,
+        rows: &[usize],
+    ) -> Result<Vec<Vec<ViewRecord>>, Error> {
+        let mut views = self.collection.iter().flat_map(|it| &it.views);
+        let columns = views.find_map(|it| it.features.table_columns());
+        let unshared = || self.model.vectorizer().unshared(&table.name, [View::Table]);
+        let matched = columns.ok_or_else(unshared)?.find_in(table)?;
+        if !matched.missing.is_empty() {
+            return Err(Error::TooFewColumns {
+                name: table.name.clone(),
+                missing: matched.missing.iter().map(|&it| it.to_owned()).collect(),
+                columns: matched.row(0).len(),
+            });
+        }
+        let describe = |&row: &usize| {
+            let values = Some(matched.row(row)).filter(|row| !row.iter().all(|it| it.is_nan()));
+            Vec::from_iter(values.map(|values| ViewRecord {
+                view: View::Table,
+                row: Row::new(&values),
+                sketch: Sketch::default(),
+                keys: Vec::new(),
+            }))
+        };
+        Ok(rows.iter().map(describe).collect())
+    }
+
+    fn describe_files(
+        &self,
+        corpus: &Corpus,
+        members: &[usize],
+        progress: &Progress,
+    ) -> Result<Vec<Vec<ViewRecord>>, Error> {
+        let own = self.model.vectorizer().parts.iter().map(|it| &it.features);
+        let now = self.collection.iter().flat_map(|it| &it.views);
+        if !own
+            .map(Arc::as_ptr)
+            .eq(now.map(|it| Arc::as_ptr(&it.features)))
+        {
+            return Err(Error::Update("add samples before joining a model".into()));
+        }
+        let pass = Pass(Job::Records(SentModel(Cow::Borrowed(self.model))));
+        let (mut records, tasks) = (BTreeMap::new(), corpus.tasks(members));
+        progress.stage("Computing features", tasks.len() as u64);
+        if let Some(workers) = corpus.workers() {
+            records = workers.run(&pass, &tasks, progress)?.records;
+        }
+        let of_task = |task: &crate::Task| records.remove(&task.id).unwrap_or_default();
+        Ok(tasks.iter().map(of_task).collect())
+    }
+
+    /// Adds records. One of a file that is known already `relabels` that, or else is dropped.
+    fn extend(&mut self, records: Vec<Record>, relabels: bool) -> Result<(), Error> {
+        let mut spellings = self.spellings(records.iter().map(|it| &it.family))?;
+        let mut known = HashMap::<[u8; 32], Vec<usize>>::default();
+        for (index, record) in self.collection()?.records.iter().enumerate() {
+            (record.sample.sha256.iter()).for_each(|&it| known.entry(it).or_default().push(index));
+        }
+        let (mut repeated, mut disputed) = (Vec::new(), Vec::new());
+        for mut record in records {
+            record.family = spellings.of(record.family);
+            let (name, family) = (record.sample.name.clone(), record.family.clone());
+            let Some(copies) = record.sample.sha256.and_then(|it| known.get(&it)) else {
+                self.note(ChangeKind::Added, Some(name), None, Some(family));
+                self.collection()?.records.push(record);
+                continue;
+            };
+            let own = self.collection()?.records[copies[0]].family.clone();
+            if own == family {
+                repeated.push(name);
+            } else if relabels {
+                (copies.iter()).try_for_each(|&copy| self.set_family(copy, family.clone()))?;
+            } else {
+                disputed.push(format!("{name} as {own} and not {family}"));
+            }
+        }
+        (self.warnings).count("files that the model has already", repeated);
+        (self.warnings).count("files that keep this model's label", disputed);
+        Ok(())
+    }
+
+    fn set_family(&mut self, record: usize, family: String) -> Result<(), Error> {
+        let record = &mut self.collection()?.records[record];
+        let before = std::mem::replace(&mut record.family, family.clone());
+        if before != family {
+            let sample = Some(record.sample.name.clone());
+            self.note(ChangeKind::Relabelled, sample, Some(before), Some(family));
+        }
+        Ok(())
+    }
+
+    /// Fails if a new label is a cluster's number, which a family of the model has from another run.
+    fn spellings<'b>(&self, new: impl IntoIterator<Item = &'b String>) -> Result<Spellings, Error> {
+        let names = match &self.collection {
+            Some(collection) => Vec::from_iter(collection.records.iter().map(|it| &it.family)),
+            None => Vec::from_iter(&self.names),
+        };
+        let names = std::collections::BTreeSet::from_iter(names);
+        let is_taken = |name: &&String| is_cluster_name(name) && self.names.contains(name);
+        match new.into_iter().find(is_taken) {
+            Some(name) => Err(Error::Update(format!(
+                "the model has a family {name} from an earlier clustering; rename that first"
+            ))),
+            None => Ok(Spellings(
+                names
+                    .into_iter()
+                    .map(|it| (family_key(it), it.clone()))
+                    .collect(),
+            )),
+        }
+    }
+
+    fn note(
+        &mut self,
+        change: ChangeKind,
+        sample: Option<String>,
+        before: Option<String>,
+        after: Option<String>,
+    ) {
+        self.changes.push(Change {
+            change,
+            sample,
+            before,
+            after,
+        });
+    }
+}
+
+/// How the model writes each family, by its key.
+struct Spellings(BTreeMap<String, String>);
+
+impl Spellings {
+    fn of(&mut self, family: String) -> String {
+        self.0.entry(family_key(&family)).or_insert(family).clone()
+    }
+}

@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+
+use super::{Console, Status};
+use crate::families::{UpdateOptions, update_to};
+use crate::{Context, Result};
+
+/// Add, relabel or remove a model's samples, or rename its families, without the old files
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  malcast update families.model --rename Alder=Aspen -o next.model"
+)]
+pub(in crate::cli) struct Arguments {
+    /// A model that `train` or `update` wrote
+    model: PathBuf,
+    /// The model file to write, which is not the one that is read
+    #[arg(long, short, value_name = "MODEL")]
+    output: PathBuf,
+    /// Replace the output even if it is no model
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    options: UpdateOptions,
+}
+
+impl Arguments {
+    pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
+        console.show(&update_to(
+            &self.model,
+            &self.output,
+            self.force,
+            &self.options,
+            context,
+        )?)
+    }
+}
