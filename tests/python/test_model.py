@@ -106,3 +106,25 @@ def test_saving_replaces_another_file_only_by_force(model, tmp_path):
     assert notes.read_text() == "mine"
     model.save(notes, force=True)
     assert malcast.load(notes).families == model.families
+
+
+def test_an_update_is_the_programs_and_leaves_the_model_as_it_was(demo, model, program, tmp_path):
+    new = sorted((demo / "queue").iterdir())[:3]
+    updated = model.update(add=new, family="Hazel", rename={"Alder": "Yew"})
+    assert "Hazel" in updated.families
+    assert "Hazel" not in model.families
+    assert [row["change"] for row in updated.changes][:4] == ["added"] * 3 + ["renamed"]
+    assert pickle.loads(pickle.dumps(updated)).families == updated.families
+
+    model.save(tmp_path / "first")
+    updated.save(tmp_path / "ours")
+    flags = ["--family", "Hazel", "--rename", "Alder=Yew", "-o", tmp_path / "theirs"]
+    program("update", tmp_path / "first", "--add", *new, *flags)
+    assert (tmp_path / "ours").read_bytes() == (tmp_path / "theirs").read_bytes()
+
+
+def test_a_training_sample_is_most_similar_to_itself(demo, model, labelled):
+    path = labelled[0][0]
+    found = malcast.similar(model, path.read_bytes(), top=2)
+    assert [row["rank"] for row in found] == [1, 2]
+    assert found[0]["match"] == path.relative_to(demo / "samples").as_posix()

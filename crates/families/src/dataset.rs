@@ -86,6 +86,20 @@ impl Dataset {
         recipe: &Recipe,
         progress: &Progress,
     ) -> Result<Self, Error> {
+        let mut dataset = Self::indexed(corpus, subset, recipe, progress)?;
+        for (rows, part) in dataset.views.iter_mut().zip(&dataset.vectorizer.parts) {
+            rows.find_neighbours(part, progress)?;
+        }
+        Ok(dataset)
+    }
+
+    /// All that judging needs, and not yet all that fitting does.
+    pub(crate) fn indexed(
+        corpus: &Corpus,
+        subset: &[usize],
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let (mut vectorizer, members) = select(corpus, subset, recipe, progress)?;
         let groups = LeakageGroups::sets_of(corpus, &members);
         let families = (vectorizer.families.len(), vectorizer.benign());
@@ -219,23 +233,27 @@ impl ViewRows {
         })?;
         let date = |&member: &usize| Some(corpus.members()[member].first_seen?.as_second());
         let dates = Vec::from_iter(having.iter().map(date));
-        let neighbours = part.sketches.as_ref().map(|_| {
-            progress.stage("Finding neighbours", having.len() as u64);
-            let around = |sample| {
-                progress.advance(1)?;
-                Ok(part.neighbours(&part.matches_outside_group(sample, &groups)))
-            };
-            let samples = (0..having.len()).into_par_iter();
-            samples.map(around).collect::<Result<Vec<_>, Error>>()
-        });
         Ok(Self {
             matrix,
             dates: dates.iter().any(Option::is_some).then_some(dates),
-            neighbours: neighbours.transpose()?,
+            neighbours: None,
             groups,
             left_out: Vec::new(),
             postings: Vec::new(),
         })
+    }
+
+    fn find_neighbours(&mut self, part: &ViewVectorizer, progress: &Progress) -> Result<(), Error> {
+        if part.sketches.is_some() {
+            progress.stage("Finding neighbours", self.groups.len() as u64);
+            let around = |sample| {
+                progress.advance(1)?;
+                Ok(part.neighbours(&part.matches_outside_group(sample, &self.groups)))
+            };
+            let samples = (0..self.groups.len()).into_par_iter();
+            self.neighbours = Some(samples.map(around).collect::<Result<_, Error>>()?);
+        }
+        Ok(())
     }
 }
 

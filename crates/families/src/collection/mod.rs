@@ -3,13 +3,15 @@
 //! - `record`: one sample, as a model's features describe it
 //! - `kept`: the records in the model's file
 //! - `join`: the records of two models together
-//! - `update`: adding, relabelling and removing records, and the model that results
+//! - `update`: adding, relabelling and removing records
+//! - `renewal`: the model of the changed records
 //! - `changes`: how that model differs from the one before
 
 mod changes;
 mod join;
 mod kept;
 mod record;
+mod renewal;
 mod update;
 
 use std::sync::Arc;

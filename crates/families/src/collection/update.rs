@@ -1,7 +1,7 @@
-//! Adding, relabelling and removing a model's samples, and the model that results.
+//! Adding, relabelling and removing a model's samples.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -9,20 +9,23 @@ use malcast_names::{BENIGN, family_key, family_name};
 use malcast_progress::Progress;
 use malcast_source::{Fault, Unreadable};
 
+use super::renewal::Renewal;
 use super::{Change, ChangeKind, Collection, Record, ViewRecord};
 use crate::file::stored::Row;
 use crate::passes::{Job, SentModel};
 use crate::tables::{FeatureTable, is_cluster_name};
-use crate::{Corpus, Dataset, Error, LabelIndex, Model, Pass, Sketch, TrainingSample};
+use crate::{Corpus, Error, LabelIndex, Model, Pass, Sketch, TrainingSample};
 use crate::{View, Warnings, Workers};
 
 /// Changes to a model, which [`finish`](Self::finish) applies.
 pub struct Update<'a> {
     model: &'a Model,
-    /// None as long as only names have changed.
+    /// None until a change needs the samples.
     collection: Option<Collection>,
     /// What each of the model's families is called now.
     names: Vec<String>,
+    /// Whether the features are no longer the model's own.
+    is_joined: bool,
     changes: Vec<Change>,
     warnings: Warnings,
 }
@@ -33,6 +36,7 @@ impl<'a> Update<'a> {
             model,
             collection: None,
             names: model.families().to_vec(),
+            is_joined: false,
             changes: Vec::new(),
             warnings: Warnings::default(),
         }
@@ -54,6 +58,9 @@ impl<'a> Update<'a> {
 
     /// Adds the labelled members of a corpus. A file that the model has already takes the new label.
     pub fn add(&mut self, corpus: &Corpus, progress: &Progress) -> Result<(), Error> {
+        if self.is_joined {
+            return Err(Error::Update("add samples before joining a model".into()));
+        }
         self.collection()?;
         let members = corpus.members().iter().enumerate();
         let members = Vec::from_iter(members.filter(|it| it.1.family.is_some()).map(|it| it.0));
@@ -88,6 +95,7 @@ impl<'a> Update<'a> {
     /// Adds the samples of another model. A file that both have keeps this model's label.
     pub fn join(&mut self, other: &Model) -> Result<(), Error> {
         let records = self.collection()?.join(Collection::of(other)?)?;
+        self.is_joined = true;
         self.extend(records, false)
     }
 
@@ -129,10 +137,6 @@ impl<'a> Update<'a> {
         let merged = find(new).filter(|other| *other != old);
         let named = merged.clone().or_else(|| family_name(new));
         let new = named.ok_or_else(|| cause(new, "this name means that a sample has no family"))?;
-        // `benign` has rules of its own, so that the model has to be fitted again.
-        if merged.is_some() || (old == BENIGN) != (new == BENIGN) {
-            self.collection()?;
-        }
         let records = self.collection.iter_mut().flat_map(|it| &mut it.records);
         let names = records.map(|it| &mut it.family).chain(&mut self.names);
         names
@@ -150,63 +154,51 @@ impl<'a> Update<'a> {
         workers: Arc<dyn Workers>,
         progress: &Progress,
     ) -> Result<(Model, Vec<Change>, Warnings), Error> {
-        let is_renamed = |it: &Change| {
-            it.change == ChangeKind::Renamed
-                && ![&it.before, &it.after].contains(&&Some(BENIGN.to_owned()))
+        // `benign` has rules of its own, so a model has to be fitted again for that name.
+        let is_benign = |name: &Option<String>| name.as_deref() == Some(BENIGN);
+        let is_cosmetic = |it: &Change| {
+            it.change == ChangeKind::Renamed && !is_benign(&it.before) && !is_benign(&it.after)
         };
-        let collection = self.collection.take();
-        let Some(mut collection) = collection.filter(|_| !self.changes.iter().all(is_renamed))
-        else {
+        if self.changes.iter().all(is_cosmetic) {
             return Ok((self.model.renamed(self.names), self.changes, self.warnings));
-        };
+        }
+        let mut collection = self.take_collection()?;
         for view in &mut collection.views {
             Arc::make_mut(&mut view.features).rename(self.model.families(), &self.names);
         }
-        let origins = Vec::from_iter(collection.records.iter().map(|it| it.origin));
-        let corpus = Corpus::of_collection(collection, workers.clone())?;
-        let recipe = self.model.recipe();
-        let dataset = Dataset::new(&corpus, &corpus.labelled(), &recipe, progress)?;
-        let members = dataset.members().to_vec();
-        let model = self.model.refit(dataset, seed, progress)?;
-
-        let left_out = corpus.members().iter().enumerate();
-        let left_out = left_out.filter(|it| members.binary_search(&it.0).is_err());
-        self.warnings.count(
-            "samples left out because they share no view with another family",
-            left_out.map(|it| &it.1.name),
-        );
-        let earlier = Vec::from_iter(members.into_iter().filter(|&it| origins[it].is_some()));
-        let verdicts = model.verdicts_on(&corpus, &earlier, progress)?;
-        let family =
-            |member: usize| Some(&corpus.families()[corpus.members()[member].family?.index()]);
-        let misjudged = earlier.into_iter().zip(verdicts);
-        let misjudged = Vec::from_iter(misjudged.filter(|it| family(it.0) != Some(&it.1)));
-        let samples = Vec::from_iter(misjudged.iter().filter_map(|it| origins[it.0]));
-        let before = self.model.own_verdicts(&samples, workers, progress)?;
-        for ((member, after), before) in misjudged.into_iter().zip(before) {
-            let index = self.model.families().iter().position(|it| *it == before);
-            if after != *index.map_or(&before, |index| &self.names[index]) {
-                let sample = corpus.members()[member].name.clone();
-                self.note(ChangeKind::Verdict, Some(sample), Some(before), Some(after));
-            }
-        }
+        let is_only_added = self.changes.iter().all(|it| it.change == ChangeKind::Added);
+        let renewal = Renewal {
+            model: self.model,
+            names: &self.names,
+            workers,
+            progress,
+        };
+        let (model, verdicts) = renewal.run(
+            collection,
+            is_only_added && !self.is_joined,
+            seed,
+            &mut self.warnings,
+        )?;
+        self.changes.extend(verdicts);
         Ok((model, self.changes, self.warnings))
     }
 
     fn collection(&mut self) -> Result<&mut Collection, Error> {
-        let collection = match self.collection.take() {
-            Some(collection) => collection,
-            None => {
-                let mut collection = Collection::of(self.model)?;
-                for record in &mut collection.records {
-                    record
-                        .family
-                        .clone_from(&self.names[record.sample.family.index()]);
-                }
-                collection
-            }
-        };
+        let collection = self.take_collection()?;
         Ok(self.collection.insert(collection))
+    }
+
+    fn take_collection(&mut self) -> Result<Collection, Error> {
+        if let Some(collection) = self.collection.take() {
+            return Ok(collection);
+        }
+        let mut collection = Collection::of(self.model)?;
+        for record in &mut collection.records {
+            record
+                .family
+                .clone_from(&self.names[record.sample.family.index()]);
+        }
+        Ok(collection)
     }
 
     fn describe_rows(
@@ -243,14 +235,6 @@ impl<'a> Update<'a> {
         members: &[usize],
         progress: &Progress,
     ) -> Result<Vec<Vec<ViewRecord>>, Error> {
-        let own = self.model.vectorizer().parts.iter().map(|it| &it.features);
-        let now = self.collection.iter().flat_map(|it| &it.views);
-        if !own
-            .map(Arc::as_ptr)
-            .eq(now.map(|it| Arc::as_ptr(&it.features)))
-        {
-            return Err(Error::Update("add samples before joining a model".into()));
-        }
         let pass = Pass(Job::Records(SentModel(Cow::Borrowed(self.model))));
         let (mut records, tasks) = (BTreeMap::new(), corpus.tasks(members));
         progress.stage("Computing features", tasks.len() as u64);
@@ -307,7 +291,7 @@ impl<'a> Update<'a> {
             Some(collection) => Vec::from_iter(collection.records.iter().map(|it| &it.family)),
             None => Vec::from_iter(&self.names),
         };
-        let names = std::collections::BTreeSet::from_iter(names);
+        let names = BTreeSet::from_iter(names);
         let is_taken = |name: &&String| is_cluster_name(name) && self.names.contains(name);
         match new.into_iter().find(is_taken) {
             Some(name) => Err(Error::Update(format!(

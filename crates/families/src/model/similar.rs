@@ -76,7 +76,8 @@ impl Model {
 }
 
 impl Vectorizer {
-    /// The most similar training samples, by the mean of the similarities in the sample's views.
+    /// The most similar training samples, over all the sample's views. The mean is of square roots,
+    /// so that a view in which all similarities are high does not decide alone.
     pub(crate) fn most_similar(&self, handle: &Handle, top: usize) -> Result<Vec<Match>, Error> {
         let request = Request {
             sketch_size: self.parts.iter().find_map(|part| part.sketch_size()),
@@ -101,11 +102,11 @@ impl Vectorizer {
             let row = |(sample, sum)| Some((part.samples.binary_search(sample).ok()?, sum));
             let (rows, sums): (Vec<_>, Vec<&mut f32>) = sums.iter_mut().filter_map(row).unzip();
             let similarities = index.similarities(sketch, &rows);
-            (sums.into_iter().zip(similarities)).for_each(|(sum, it)| *sum += it);
+            (sums.into_iter().zip(similarities)).for_each(|(sum, it)| *sum += it.max(0.0).sqrt());
         }
         let mut matches = Vec::from_iter(sums.into_iter().map(|(sample, sum)| Match {
             sample: sample as usize,
-            similarity: sum / sketches.len() as f32,
+            similarity: (sum / sketches.len() as f32).powi(2),
         }));
         matches.sort_by(|one, other| other.similarity.total_cmp(&one.similarity));
         matches.truncate(top);

@@ -1,13 +1,12 @@
 //! `inspect`: what a model knows, or what some samples are.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use malcast_families::{Estimate, FamilySummary, Model, Summary, ViewSummary};
+use malcast_families::{Estimate, FamilySummary, Summary, ViewSummary};
 use serde::Serialize;
 
-use super::{Inspections, ReadingOptions, inspect_samples, load_model};
+use super::model_file::may_be_model;
+use super::{Inspections, ReadingOptions, inspect_samples, load_model_for_judging};
 use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
 
 /// People are shown only so many families, the largest.
@@ -15,7 +14,7 @@ const FAMILIES_SHOWN: usize = 50;
 
 /// What the model in a file knows.
 pub fn inspect(model: &Path) -> Result<Outcome<Summary>> {
-    Ok(Outcome::new(load_model(model)?.summary()))
+    Ok(Outcome::new(load_model_for_judging(model)?.summary()))
 }
 
 /// What [`inspect_paths`] found.
@@ -37,18 +36,6 @@ pub fn inspect_paths(
             Ok(inspect(path)?.map(|summary| Inspected::Model(summary.into())))
         }
         _ => Ok(inspect_samples(paths, options, context)?.map(Inspected::Samples)),
-    }
-}
-
-/// It takes nothing from standard input. A named pipe is left unread, since it is never a sample.
-fn may_be_model(path: &Path) -> bool {
-    let starts_so = |file: &mut dyn BufRead| file.fill_buf().is_ok_and(Model::could_start);
-    if path == Path::new("-") {
-        starts_so(&mut io::stdin().lock())
-    } else if path.is_file() {
-        File::open(path).is_ok_and(|file| starts_so(&mut BufReader::new(file)))
-    } else {
-        path.exists() && !path.is_dir()
     }
 }
 
@@ -77,10 +64,11 @@ impl Tabular for Summary {
         let mut largest: Vec<&FamilySummary> = self.families.iter().collect();
         largest.sort_by_key(|family| std::cmp::Reverse(family.samples));
         let title = format!(
-            "{} families, learned from {} samples by {}",
+            "{} families, learned from {} samples by {} (model {})",
             self.families.len(),
             self.samples,
-            self.learner
+            self.learner,
+            self.model
         );
         let mut families = families(largest.into_iter().take(FAMILIES_SHOWN)).titled(title);
         if self.families.len() > FAMILIES_SHOWN {

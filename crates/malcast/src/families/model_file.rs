@@ -1,7 +1,7 @@
 //! Models as files.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use malcast_families::Model;
@@ -19,12 +19,16 @@ pub fn load_model_for_judging(path: &Path) -> Result<Model> {
     load(path, Model::read_for_judging)
 }
 
-/// Whether a file starts as a model does.
-pub(super) fn is_model(path: &Path) -> bool {
-    let mut start = [0; 8];
-    path.is_file()
-        && File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
-        && Model::could_start(&start)
+/// It takes nothing from standard input. A named pipe is left unread, since it is never a sample.
+pub(super) fn may_be_model(path: &Path) -> bool {
+    let starts_so = |file: &mut dyn BufRead| file.fill_buf().is_ok_and(Model::could_start);
+    if path == Path::new("-") {
+        starts_so(&mut io::stdin().lock())
+    } else if path.is_file() {
+        File::open(path).is_ok_and(|file| starts_so(&mut BufReader::new(file)))
+    } else {
+        path.exists() && !path.is_dir()
+    }
 }
 
 fn load(

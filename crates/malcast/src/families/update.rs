@@ -7,7 +7,7 @@ use malcast_families::{Change, ChangeKind, LabelIndex, Model, Summary, Update, W
 use serde::Serialize;
 
 use super::corpus::{UNLABELLED, corpus_of, find_labelled, label_index, no_family, warned};
-use super::model_file::is_model;
+use super::model_file::may_be_model;
 use super::{BENIGN, CorpusOptions, load_model};
 use crate::{Context, Error, Outcome, Output, OutputKind, Result, Table, Tabular, row};
 
@@ -51,8 +51,11 @@ pub fn update(
     options: &UpdateOptions,
     context: &Context,
 ) -> Result<Outcome<(Model, Changes)>> {
-    let (models, samples): (Vec<_>, Vec<_>) =
-        options.add.iter().cloned().partition(|path| is_model(path));
+    let (models, samples): (Vec<_>, Vec<_>) = options
+        .add
+        .iter()
+        .cloned()
+        .partition(|path| may_be_model(path));
     let corpus = &CorpusOptions {
         family: options.family.clone(),
         ..options.corpus.clone()

@@ -85,6 +85,28 @@ fn a_family_is_added_without_the_old_files_and_has_its_evidence() {
 }
 
 #[test]
+fn a_small_addition_keeps_the_learners_until_such_additions_are_many() {
+    let sandbox = trained();
+    let blend_of = |model: &str| {
+        let summary = sandbox
+            .succeed(&format!("inspect {model} --format json"))
+            .json();
+        summary["views"][0]["blend"].clone()
+    };
+    let marked = |number| [binary("Alder", number), noise("later", 0, 500)].concat();
+    sandbox.write("one/Alder/20", marked(20));
+    sandbox.write("two/Alder/21", marked(21));
+    sandbox.succeed("update first --add one -o second");
+    assert_eq!(blend_of("second"), blend_of("first"));
+    let run = sandbox.succeed("classify second two --format csv");
+    assert_eq!(run.rows()[0]["nearest"], "Alder/20");
+    assert_named(&sandbox, "second");
+
+    sandbox.succeed("update second --add two -o third");
+    assert_ne!(blend_of("third"), blend_of("first"));
+}
+
+#[test]
 fn traces_are_added_too() {
     let sandbox = without_cedar("txt", trace);
     sandbox.succeed("update first --add new/Cedar --family Cedar -o next");
