@@ -154,9 +154,12 @@ fn clusters(unknowns: &Clustering) -> Section {
             Cell::text(&cluster.exemplar),
         ],
         chart: None,
-        details: members.remove(&cluster.cluster).unwrap_or_default(),
+        details: (cluster.shared.iter())
+            .map(|it| ("Shared".to_owned(), it.to_string()))
+            .chain(members.remove(&cluster.cluster).unwrap_or_default())
+            .collect(),
     };
-    let note = "Unknown samples that resemble one another may be a new family. Choose a cluster for its members.";
+    let note = "Unknown samples that resemble one another may be a new family. Choose a cluster for its members and what they share.";
     let grid = Grid::new(
         "clusters",
         ["Cluster", "Samples", "Similarity", "Look first at"],

@@ -2,85 +2,105 @@
 
 use std::cmp::Reverse;
 
-use rayon::prelude::*;
+use foldhash::HashMap;
 
-use super::space::{Space, keep_best, spread};
-use super::{Cluster, ClusteredSample, Clustering};
-use crate::{Corpus, Match};
+use super::community::Community;
+use super::{Cluster, ClusteredSample, Clustering, SharedContent};
+use crate::{Corpus, CorpusSample, Match, Warnings};
 
-/// The exemplar is chosen among so many members of a cluster, spread evenly.
-const CANDIDATES: usize = 24;
+/// A file or a row.
+pub(super) struct GivenSample<'a> {
+    pub(super) name: &'a str,
+    pub(super) sha256: Option<[u8; 32]>,
+    pub(super) is_empty: bool,
+}
 
-/// A corpus in which identical samples count once.
+/// Samples of which identical ones count once, numbered in an order that is not that of the input.
 pub(super) struct DistinctSamples<'a> {
-    corpus: &'a Corpus,
-    /// The member behind each sample of the space, in an order that is not that of the input.
-    pub(super) distinct: Vec<usize>,
-    /// For each of those, all members that have its content.
+    given: Vec<GivenSample<'a>>,
+    /// For each distinct sample, the indexes of all that have its content.
     copies: Vec<Vec<usize>>,
 }
 
 impl<'a> DistinctSamples<'a> {
-    pub(super) fn new(corpus: &'a Corpus) -> Self {
-        let members = corpus.members();
-        let mut copies = vec![Vec::new(); members.len()];
-        (0..members.len()).for_each(|index| copies[members[index].original].push(index));
-        copies.retain(|copies| !copies.is_empty());
-        let key = |&index: &usize| (members[index].sha256, &members[index].name);
-        copies.iter_mut().for_each(|copies| copies.sort_by_key(key));
-        copies.sort_by_key(|copies| key(&copies[0]));
-        Self {
-            corpus,
-            distinct: copies.iter().map(|copies| copies[0]).collect(),
-            copies,
-        }
+    pub(super) fn of_files(given: Vec<GivenSample<'a>>) -> Self {
+        let mut firsts = HashMap::default();
+        let original = |(index, file): (usize, &GivenSample)| {
+            (file.sha256).map_or(index, |hash| *firsts.entry(hash).or_insert(index))
+        };
+        let originals = Vec::from_iter(given.iter().enumerate().map(original));
+        Self::new(given, originals.into_iter())
     }
 
-    /// The result, from the communities of the space and each of its samples' nearest.
-    pub(super) fn describe(
-        &self,
-        communities: &[Vec<usize>],
-        nearest: &[Vec<Match>],
-        space: &dyn Space,
-    ) -> Clustering {
-        let described = communities.par_iter().map(|community| {
-            let members: Vec<_> = community
-                .iter()
-                .flat_map(|&sample| {
-                    self.members(sample, nearest_other(sample, community, nearest, space))
-                })
-                .collect();
-            (
-                members,
-                self.name(self.distinct[exemplar(community, space)]),
-            )
-        });
-        let mut described: Vec<_> = described.collect();
-        described.sort_by_cached_key(|(members, _)| {
-            (
-                Reverse(members.len()),
-                members.iter().map(|&(index, _)| index).min(),
-            )
-        });
+    pub(super) fn of_corpus(corpus: &'a Corpus) -> Self {
+        let given = |member: &'a CorpusSample| GivenSample {
+            name: &member.name,
+            sha256: member.sha256,
+            is_empty: member.views().next().is_none(),
+        };
+        let members = || corpus.members().iter();
+        let originals = members().map(|it| it.original);
+        Self::new(members().map(given).collect(), originals)
+    }
 
+    /// `originals` has, for each sample, the index of the first with its content.
+    fn new(given: Vec<GivenSample<'a>>, originals: impl Iterator<Item = usize>) -> Self {
+        let mut copies = vec![Vec::new(); given.len()];
+        (originals.enumerate()).for_each(|(index, original)| copies[original].push(index));
+        copies.retain(|copies| !copies.is_empty());
+        let key = |&index: &usize| (given[index].sha256, given[index].name);
+        copies.iter_mut().for_each(|copies| copies.sort_by_key(key));
+        copies.sort_by_key(|copies| key(&copies[0]));
+        Self { given, copies }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.copies.len()
+    }
+
+    /// How many of the given samples a distinct one stands for.
+    pub(super) fn copies(&self, sample: usize) -> usize {
+        self.copies[sample].len()
+    }
+
+    /// The index of one of those.
+    pub(super) fn first_copy(&self, sample: usize) -> usize {
+        self.copies[sample][0]
+    }
+
+    pub(super) fn warnings(&self) -> Warnings {
+        let mut warnings = Warnings::default();
+        let empty = self.given.iter().filter(|it| it.is_empty);
+        warnings.count(
+            "empty samples, which are like no other",
+            empty.map(|it| it.name),
+        );
+        warnings
+    }
+
+    /// The result, from the communities of the distinct samples and what each of them shares.
+    pub(super) fn describe(&self, mut found: Vec<(Community, Vec<SharedContent>)>) -> Clustering {
+        found.sort_by_cached_key(|(community, _)| {
+            let indexes = || community.members.iter().flat_map(|it| &self.copies[it.0]);
+            (Reverse(indexes().count()), indexes().min().copied())
+        });
         let (mut clusters, mut samples) = (Vec::new(), Vec::new());
-        for (cluster, (members, exemplar)) in (1..).zip(described) {
+        for (cluster, (community, shared)) in (1..).zip(found) {
+            let members = community.members.iter();
+            let members = members.flat_map(|&(it, nearest)| self.members(it, cluster, nearest));
+            let members = Vec::from_iter(members);
             let total: Option<f64> = members
                 .iter()
                 .map(|(_, member)| member.similarity.map(f64::from))
                 .sum();
-            let similarity = total.map(|total| (total / members.len() as f64) as f32);
             clusters.push(Cluster {
                 cluster,
                 samples: members.len(),
-                exemplar,
-                similarity,
+                exemplar: self.name(self.first_copy(community.exemplar)),
+                similarity: total.map(|total| (total / members.len() as f64) as f32),
+                shared,
             });
-            samples.extend(
-                members
-                    .into_iter()
-                    .map(|(index, member)| (index, ClusteredSample { cluster, ..member })),
-            );
+            samples.extend(members);
         }
         samples.sort_unstable_by_key(|&(index, _)| index);
         Clustering {
@@ -93,72 +113,28 @@ impl<'a> DistinctSamples<'a> {
     fn members(
         &self,
         sample: usize,
+        cluster: usize,
         nearest_other: Option<Match>,
     ) -> impl Iterator<Item = (usize, ClusteredSample)> {
         let copies = &self.copies[sample];
+        let nearest_other = nearest_other.map(|it| (self.first_copy(it.sample), it.similarity));
         copies.iter().map(move |&index| {
-            let twin = copies
-                .iter()
-                .find(|&&other| other != index)
-                .map(|&other| (other, 1.0));
-            let nearest = twin.or(nearest_other.map(|nearest_other| {
-                (
-                    self.distinct[nearest_other.sample],
-                    nearest_other.similarity,
-                )
-            }));
-            let (nearest, similarity) = nearest
+            let twin = copies.iter().find(|&&other| other != index);
+            let (nearest, similarity) = (twin.map(|&other| (other, 1.0)).or(nearest_other))
                 .map(|(other, similarity)| (self.name(other), similarity))
                 .unzip();
-            (
-                index,
-                ClusteredSample {
-                    sample: self.name(index),
-                    cluster: 0,
-                    nearest,
-                    similarity,
-                },
-            )
+            let member = ClusteredSample {
+                sample: self.name(index),
+                cluster,
+                nearest,
+                similarity,
+                sha256: self.given[index].sha256.map(hex::encode),
+            };
+            (index, member)
         })
     }
 
     fn name(&self, index: usize) -> String {
-        self.corpus.members()[index].name.clone()
+        self.given[index].name.to_owned()
     }
-}
-
-/// The most similar other sample of the community.
-fn nearest_other(
-    sample: usize,
-    community: &[usize],
-    nearest: &[Vec<Match>],
-    space: &dyn Space,
-) -> Option<Match> {
-    let listed = nearest[sample]
-        .iter()
-        .find(|found| community.binary_search(&found.sample).is_ok());
-    listed.copied().or_else(|| {
-        let mut matches = space.matches(sample, &spread(community, CANDIDATES));
-        keep_best(&mut matches, 1);
-        matches.pop()
-    })
-}
-
-fn exemplar(community: &[usize], space: &dyn Space) -> usize {
-    let candidates = spread(community, CANDIDATES);
-    let total_similarity = |&sample: &usize| {
-        (
-            space
-                .matches(sample, &candidates)
-                .iter()
-                .map(|found| found.similarity)
-                .sum::<f32>(),
-            sample,
-        )
-    };
-    let best = candidates
-        .iter()
-        .map(total_similarity)
-        .max_by(|one, other| one.0.total_cmp(&other.0));
-    best.map_or(community[0], |(_, sample)| sample)
 }

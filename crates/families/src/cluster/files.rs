@@ -1,29 +1,74 @@
-//! The similarity of files: the mean cosine of their sketches, over the views that both have.
-//!
-//! A gram that `h` of `n` samples hold weighs `ln((2n + 16) / h)`. That is milder than a model's
-//! weights, since a corpus may be all of one family, and then what all of it shares is what counts.
+//! The similarity of files, from the weighted cosines of their sketches.
 
 use malcast_progress::{Cancelled, Progress};
 use rayon::prelude::*;
 
+use super::links::Linking;
+use super::sketched::{ContentKind, SketchedFile};
 use super::space::{Space, keep_best};
-use crate::{Corpus, CorpusSample, Match, Sketch, SketchIndex, View};
+use crate::{Match, Sketch, SketchIndex};
 
-/// Longer sketches cost time and find the same clusters.
-const SKETCH_SIZE: usize = 768;
+/// How files are compared. Below, `h` of the `n` files hold a key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Comparison {
+    /// For executables, most of which is libraries and a compiler's idioms. A key weighs `1 / h`,
+    /// so that what few files hold decides, however many others there are. Strings outlast a
+    /// rebuild and code outlasts their encryption, so the higher of those two cosines counts, for
+    /// two thirds. That of the imports is the other third, if both files have any.
+    RareContent,
+    /// For traces, listings and other files, whose variants may each be largely filler. A key
+    /// weighs `ln((2n + 16) / h)`, so that what a large family shares still counts. The similarity
+    /// is the mean cosine over the kinds of content that both files have.
+    WholeContent,
+}
 
-/// FileSpace, by view.
-pub(super) struct FileSpace(Vec<Sketches>);
+impl Comparison {
+    pub(super) fn of(file: &SketchedFile) -> Self {
+        if file.is_executable {
+            Self::RareContent
+        } else {
+            Self::WholeContent
+        }
+    }
 
-/// One view of all files.
-struct Sketches {
-    /// None for a file that lacks the view.
-    weighed: Vec<Option<Weighed>>,
+    fn weight(self, holders: usize, files: usize) -> f32 {
+        match self {
+            Self::RareContent => 1.0 / holders as f32,
+            Self::WholeContent => ((2 * files + 16) as f32 / holders as f32).ln(),
+        }
+    }
+
+    /// From the cosine of each [`ContentKind`] that both files have.
+    fn similarity(self, cosines: [Option<f32>; 3]) -> f32 {
+        match (self, cosines) {
+            (Self::RareContent, [strings, imports, grams]) => {
+                let best = strings.into_iter().chain(grams).fold(0.0, f32::max);
+                imports.map_or(best, |imports| (2.0 * best + imports) / 3.0)
+            }
+            (Self::WholeContent, _) => {
+                let present = || cosines.into_iter().flatten();
+                present().fold(0.0, |sum, it| sum + it) / present().count().max(1) as f32
+            }
+        }
+    }
+}
+
+/// Some files that are compared in one way.
+pub(super) struct FileSpace<'a> {
+    comparison: Comparison,
+    /// By [`ContentKind`].
+    kinds: [Sketches<'a>; 3],
+}
+
+/// One kind of content of all files.
+struct Sketches<'a> {
+    /// None for a file that has none of it.
+    weighed: Vec<Option<Weighed<'a>>>,
     whole: Lookup,
 }
 
-struct Weighed {
-    sketch: Sketch,
+struct Weighed<'a> {
+    sketch: &'a Sketch,
     /// The total weight of the first so many hashes.
     totals: Vec<f32>,
 }
@@ -35,48 +80,54 @@ struct Lookup {
     index: SketchIndex,
 }
 
-impl FileSpace {
-    /// These members of a corpus, numbered in this order.
-    pub(super) fn new(corpus: &Corpus, indexes: &[usize]) -> Self {
-        let members: Vec<&CorpusSample> = indexes
-            .iter()
-            .map(|&position| &corpus.members()[position])
-            .collect();
-        Self(
-            corpus
-                .views()
-                .into_iter()
-                .map(|view| Sketches::new(view, &members))
-                .collect(),
-        )
+impl<'a> FileSpace<'a> {
+    /// These files, numbered in this order.
+    pub(super) fn new(
+        comparison: Comparison,
+        files: impl Iterator<Item = &'a SketchedFile> + Clone,
+    ) -> Self {
+        let of_kind = |kind: ContentKind| {
+            let sketches = files.clone().map(|file| &file.sketches[kind as usize]);
+            let sketches = sketches.map(|sketch| (!sketch.is_empty()).then_some(sketch));
+            Sketches::new(comparison, sketches.collect())
+        };
+        Self {
+            comparison,
+            kinds: ContentKind::ALL.map(of_kind),
+        }
     }
 
-    /// A measure's mean over the views that both files have; 0 if they share none.
-    fn mean(&self, a: usize, b: usize, measure: fn(&Weighed, &Weighed) -> f32) -> f32 {
-        let of_view = |view: &Sketches| {
-            Some(measure(
-                view.weighed[a].as_ref()?,
-                view.weighed[b].as_ref()?,
-            ))
-        };
-        let (sum, views) = self
-            .0
-            .iter()
-            .filter_map(of_view)
-            .fold((0.0, 0.0f32), |(sum, views), value| {
-                (sum + value, views + 1.0)
-            });
-        sum / views.max(1.0)
+    pub(super) fn sketch(&self, kind: ContentKind, sample: usize) -> Option<&'a Sketch> {
+        Some(self.kinds[kind as usize].weighed[sample].as_ref()?.sketch)
+    }
+
+    /// How many files hold each hash of that sketch.
+    pub(super) fn holders(&self, kind: ContentKind, sample: usize) -> impl Iterator<Item = usize> {
+        let frequencies = self.kinds[kind as usize].whole.frequencies(sample);
+        frequencies.map(|(holders, _)| holders)
+    }
+
+    fn compare(&self, a: usize, b: usize, cosine: fn(&Weighed<'a>, &Weighed<'a>) -> f32) -> f32 {
+        let of_kind =
+            |it: &Sketches<'a>| Some(cosine(it.weighed[a].as_ref()?, it.weighed[b].as_ref()?));
+        (self.comparison).similarity(self.kinds.each_ref().map(of_kind))
     }
 }
 
-impl Space for FileSpace {
+impl Space for FileSpace<'_> {
+    fn linking(&self) -> Linking {
+        match self.comparison {
+            Comparison::RareContent => Linking::Majority,
+            Comparison::WholeContent => Linking::Contrast,
+        }
+    }
+
     fn similarity(&self, a: usize, b: usize) -> f32 {
-        self.mean(a, b, Weighed::cosine)
+        self.compare(a, b, Weighed::cosine)
     }
 
     fn plain_similarity(&self, a: usize, b: usize) -> f32 {
-        self.mean(a, b, Weighed::plain_cosine)
+        self.compare(a, b, Weighed::plain_cosine)
     }
 
     fn nearest(
@@ -86,10 +137,10 @@ impl Space for FileSpace {
         progress: &Progress,
     ) -> Result<Vec<Vec<Match>>, Cancelled> {
         let narrowed: Vec<Option<Lookup>> =
-            self.0.iter().map(|view| view.narrowed(among)).collect();
+            self.kinds.iter().map(|kind| kind.narrowed(among)).collect();
         let nearest = |&sample: &usize| {
-            let lookups = (self.0.iter().zip(&narrowed))
-                .map(|(view, narrowed)| narrowed.as_ref().unwrap_or(&view.whole));
+            let lookups = (self.kinds.iter().zip(&narrowed))
+                .map(|(kind, narrowed)| narrowed.as_ref().unwrap_or(&kind.whole));
             let mut candidates: Vec<usize> = lookups
                 .flat_map(|lookup| lookup.promising(sample, 2 * count))
                 .collect();
@@ -103,16 +154,13 @@ impl Space for FileSpace {
     }
 }
 
-impl Sketches {
-    fn new(view: View, members: &[&CorpusSample]) -> Self {
-        let shortened = |member: &&CorpusSample| Some(member.sketch(view)?.shortened(SKETCH_SIZE));
-        let sketches: Vec<Option<Sketch>> = members.iter().map(shortened).collect();
-        let whole = Lookup::new(sketches.iter().map(Option::as_ref).enumerate());
-        let weigh = |(sample, sketch): (usize, Option<Sketch>)| {
-            Some(Weighed::new(
-                sketch?,
-                whole.index.frequencies(whole.position(sample)?),
-            ))
+impl<'a> Sketches<'a> {
+    fn new(comparison: Comparison, sketches: Vec<Option<&'a Sketch>>) -> Self {
+        let whole = Lookup::new(sketches.iter().copied().enumerate());
+        let weigh = |(sample, sketch): (usize, Option<&'a Sketch>)| {
+            let frequencies = whole.frequencies(sample);
+            let weights = frequencies.map(|(holders, files)| comparison.weight(holders, files));
+            Some(Weighed::new(sketch?, weights))
         };
         Self {
             weighed: sketches.into_par_iter().enumerate().map(weigh).collect(),
@@ -125,32 +173,31 @@ impl Sketches {
         let sketch = |&sample: &usize| {
             (
                 sample,
-                self.weighed[sample].as_ref().map(|weighed| &weighed.sketch),
+                self.weighed[sample].as_ref().map(|weighed| weighed.sketch),
             )
         };
         (among.len() < self.weighed.len()).then(|| Lookup::new(among.iter().map(sketch)))
     }
 }
 
-impl Weighed {
-    fn new(sketch: Sketch, frequencies: impl Iterator<Item = (usize, usize)>) -> Self {
+impl<'a> Weighed<'a> {
+    fn new(sketch: &'a Sketch, weights: impl Iterator<Item = f32>) -> Self {
         let mut totals = vec![0.0];
-        for (holders, samples) in frequencies {
-            let weight = ((2 * samples + 16) as f32 / holders as f32).ln();
+        for weight in weights {
             totals.push(totals[totals.len() - 1] + weight);
         }
         Self { sketch, totals }
     }
 
     fn plain_cosine(&self, other: &Self) -> f32 {
-        let (ours, theirs) = (&self.sketch, &other.sketch);
+        let (ours, theirs) = (self.sketch, other.sketch);
         let most = (ours.covered_by(theirs) * theirs.covered_by(ours)).max(1) as f32;
         ours.shared(theirs, |_| 1.0) / most.sqrt()
     }
 
     fn cosine(&self, other: &Self) -> f32 {
-        let total = |one: &Self, other: &Self| one.totals[one.sketch.covered_by(&other.sketch)];
-        let shared = self.sketch.shared(&other.sketch, |position| {
+        let total = |one: &Self, other: &Self| one.totals[one.sketch.covered_by(other.sketch)];
+        let shared = self.sketch.shared(other.sketch, |position| {
             self.totals[position + 1] - self.totals[position]
         });
         let most = (total(self, other) * total(other, self)).sqrt();
@@ -174,6 +221,12 @@ impl Lookup {
 
     fn position(&self, sample: usize) -> Option<usize> {
         self.samples.binary_search(&sample).ok()
+    }
+
+    /// For each hash of a file, how many files hold it, and how many have sketches that cover it.
+    fn frequencies(&self, sample: usize) -> impl Iterator<Item = (usize, usize)> {
+        let position = self.position(sample).into_iter();
+        position.flat_map(|position| self.index.frequencies(position))
     }
 
     fn promising(&self, sample: usize, count: usize) -> impl Iterator<Item = usize> {

@@ -21,18 +21,43 @@ const KINDRED: f32 = 0.25;
 /// A sample calls close what its third nearest is: the first may be a mere copy.
 const CLOSE_RANK: usize = 2;
 const SHARPNESS: i32 = 4;
-/// Rarity hides what a family shares if it makes up most of the corpus. So two samples that are left
-/// without links are linked if they have this much in common, rare or not.
-const COMMON_GROUND: f32 = 0.35;
+
+/// How similar a neighbour has to be.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Linking {
+    /// Much more than the corpus at large is.
+    Contrast,
+    /// They share at least half of what is compared, at a resolution of 1.
+    Majority,
+}
+
+impl Linking {
+    /// The least similarity for each of so many samples.
+    fn thresholds(self, space: &dyn Space, samples: usize, resolution: f64) -> Vec<f32> {
+        match self {
+            Self::Majority => vec![0.5f32.powf(1.0 / resolution as f32); samples],
+            Self::Contrast => {
+                let all = Vec::from_iter(0..samples);
+                let others = spread(&all, BYSTANDERS);
+                let least = |&sample: &usize| least_similarity(space.matches(sample, &others));
+                all.par_iter().map(least).collect()
+            }
+        }
+    }
+
+    /// Rarity hides what a family shares if it is large. So two samples that are left without links
+    /// are linked if they have this much in common, rare or not.
+    fn least_plain_similarity(self) -> f32 {
+        match self {
+            Self::Contrast => 0.35,
+            Self::Majority => 0.95,
+        }
+    }
+}
 
 /// The links of every sample to its nearest.
-pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>]) -> Vec<Edge> {
-    let all: Vec<usize> = (0..nearest.len()).collect();
-    let other_samples = spread(&all, BYSTANDERS);
-    let least: Vec<f32> = all
-        .par_iter()
-        .map(|&sample| least_similarity(space.matches(sample, &other_samples)))
-        .collect();
+pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>], resolution: f64) -> Vec<Edge> {
+    let least = space.linking().thresholds(space, nearest.len(), resolution);
     let close = |sample: usize| {
         let ranked = nearest[sample]
             .iter()
@@ -62,6 +87,7 @@ pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>]) -> Vec<Edge> {
 }
 
 fn leftover_links(space: &dyn Space, nearest: &[Vec<Match>], edges: &[Edge]) -> Vec<Edge> {
+    let least = space.linking().least_plain_similarity();
     let mut is_left = vec![true; nearest.len()];
     for &(a, b, _) in edges {
         (is_left[a as usize], is_left[b as usize]) = (false, false);
@@ -71,7 +97,7 @@ fn leftover_links(space: &dyn Space, nearest: &[Vec<Match>], edges: &[Edge]) -> 
         .enumerate()
         .flat_map_iter(|(sample, matches)| matches.iter().map(move |found| (sample, found.sample)));
     pairs
-        .filter(|&(a, b)| is_left[a] && is_left[b] && space.plain_similarity(a, b) >= COMMON_GROUND)
+        .filter(|&(a, b)| is_left[a] && is_left[b] && space.plain_similarity(a, b) >= least)
         .map(|(a, b)| (a as u32, b as u32, 1.0))
         .collect()
 }

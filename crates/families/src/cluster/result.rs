@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::{Content, Holders};
+
 /// Candidate families among unlabelled samples.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Clustering {
@@ -21,6 +23,27 @@ pub struct Cluster {
     pub exemplar: String,
     /// The mean of its members' `similarity`.
     pub similarity: Option<f32>,
+    /// What most of its members hold and few other samples do, the most telling first. A cluster of
+    /// one has none, nor has one of a table's rows.
+    pub shared: Vec<SharedContent>,
+}
+
+/// A string, an import or an n-gram that members of a cluster hold, its exemplar among them.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SharedContent {
+    /// For people, such as `string "cmd.exe /c del"`.
+    pub text: String,
+    /// The same for programs.
+    pub content: Content,
+    /// How many of the members hold it.
+    pub holders: Holders,
+}
+
+impl std::fmt::Display for SharedContent {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Holders { samples, of } = self.holders;
+        write!(formatter, "{} ({samples} of {of})", self.text)
+    }
 }
 
 /// One sample, and where it belongs.
@@ -32,4 +55,6 @@ pub struct ClusteredSample {
     pub nearest: Option<String>,
     /// Their similarity, from 0 to 1.
     pub similarity: Option<f32>,
+    /// Its file's hash. A table's row has none.
+    pub sha256: Option<String>,
 }

@@ -10,6 +10,7 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
+use super::links::Linking;
 use super::space::{Space, keep_best};
 use crate::Match;
 use crate::tables::FeatureTable;
@@ -95,6 +96,10 @@ impl RowSpace {
 }
 
 impl Space for RowSpace {
+    fn linking(&self) -> Linking {
+        Linking::Contrast
+    }
+
     fn similarity(&self, a: usize, b: usize) -> f32 {
         let most = self.norms[a] + self.norms[b];
         (most - self.distance(a, b)) as f32 / most.max(1) as f32

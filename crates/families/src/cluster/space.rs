@@ -2,10 +2,14 @@
 
 use malcast_progress::{Cancelled, Progress};
 
+use super::links::Linking;
 use crate::Match;
 
 /// Samples, numbered from 0, that are more or less alike.
 pub(super) trait Space: Sync {
+    /// Which of its similarities make a link.
+    fn linking(&self) -> Linking;
+
     /// From 0, nothing in common, to 1, the same.
     fn similarity(&self, a: usize, b: usize) -> f32;
 

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::index::tokens_at;
+use super::{KeyKind, Sampling};
+use crate::reading::Reading;
 use crate::{Content, Evidence, FamilyId, Holders, View};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -35,6 +38,27 @@ impl Finding {
             .zip(other.offset)
             .map(|(a, b)| a.wrapping_sub(b));
         self.view == other.view && into.is_some_and(|into| into < other.length() as u64)
+    }
+}
+
+impl Sampling {
+    /// What the key at a position stands for, and its offset.
+    pub(crate) fn content(
+        self,
+        reading: &Reading,
+        position: usize,
+    ) -> Option<(Content, Option<u64>)> {
+        match self.kind {
+            KeyKind::Bytes => {
+                let (run, offset) = reading.held.around(position, 0);
+                Some((Content::Bytes(run.bytes), Some(offset)))
+            }
+            KeyKind::Words => {
+                let (word, offset) = reading.words(self.view).nth(position)?;
+                Some((self.view.extractor().word_content(word.to_owned()), offset))
+            }
+            KeyKind::Tokens => tokens_at(reading, self.view, position),
+        }
     }
 }
 

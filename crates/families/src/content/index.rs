@@ -214,6 +214,12 @@ impl ContentIndex {
         u64::from(self.upper[entry]) << 32 | u64::from(self.lower[entry])
     }
 
+    /// The keys of one family, ascending.
+    pub(crate) fn keys_of(&self, family: FamilyId) -> Vec<u64> {
+        let entries = (0..self.families.len()).filter(|&it| self.families[it] == family.0);
+        entries.map(|entry| self.key(entry)).collect()
+    }
+
     /// The hits that the most samples hold, and among those the longest, without overlaps.
     fn describe(&self, hits: &mut [Hit], reading: &Reading, limit: usize) -> Vec<Finding> {
         const CANDIDATES: usize = 8;
@@ -324,7 +330,11 @@ impl ContentIndex {
     }
 }
 
-fn tokens_at(reading: &Reading, view: View, position: usize) -> Option<(Content, Option<u64>)> {
+pub(super) fn tokens_at(
+    reading: &Reading,
+    view: View,
+    position: usize,
+) -> Option<(Content, Option<u64>)> {
     let tokens = reading.tokens(view)?;
     let ids = tokens
         .ids()

@@ -196,7 +196,7 @@ impl KeySample {
     }
 
     /// The sampling that gives these entries, and the entries.
-    pub(super) fn finish(
+    pub(crate) fn finish(
         mut self,
         sampling: Sampling,
         capacity: usize,

@@ -1,5 +1,6 @@
 //! What each pass takes from a sample, and how the results merge.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::verdicts::{SentModel, Verdicts};
 use super::{Failures, Task, Threads};
 use crate::collection::ViewRecord;
+use crate::cluster::{Background, SketchedFile};
 use crate::content::{ContentIndex, KeySample, Runs, Sampling, Shared};
 use crate::corpus::Extraction;
 use crate::features::{TransitionCounts, ViewFeatures, Vocabulary};
@@ -38,6 +40,8 @@ pub(crate) enum Job<'a> {
     Records(SentModel<'a>),
     /// So many of the most similar training samples.
     Similar(SentModel<'a>, usize),
+    /// Sketches of this size of their content that is not in the background.
+    Sketched(Cow<'a, Background>, usize),
     /// How many samples have each token, or each number of their structure.
     Names(View),
     /// The strings or imports behind some keys.
@@ -74,6 +78,7 @@ pub struct Partial {
     pub(crate) verdicts: Verdicts,
     pub(crate) records: BTreeMap<usize, Vec<ViewRecord>>,
     pub(crate) similar: BTreeMap<usize, Vec<Match>>,
+    pub(crate) sketched: BTreeMap<usize, SketchedFile>,
     pub(crate) names: BTreeMap<String, u32>,
     pub(crate) transitions: TransitionCounts,
     pub(crate) rows: BTreeMap<usize, Vec<f32>>,
@@ -91,6 +96,7 @@ impl Partial {
         self.verdicts.done.extend(other.verdicts.done);
         self.records.extend(other.records);
         self.similar.extend(other.similar);
+        self.sketched.extend(other.sketched);
         self.rows.extend(other.rows);
         self.keys.merge(other.keys);
         self.runs.merge(other.runs);
@@ -137,7 +143,7 @@ impl Pass<'_> {
         match (self.try_add(partial, task, threads, tasks), &self.0) {
             (
                 Err(error),
-                Job::Survey { .. } | Job::Tokens(..) | Job::Verdicts(..) | Job::Similar(..),
+                Job::Survey { .. } | Job::Sketched(..) | Job::Tokens(..) | Job::Verdicts(..) | Job::Similar(..),
             ) => {
                 partial
                     .failures
@@ -200,6 +206,10 @@ impl Pass<'_> {
             Job::Similar(SentModel(model), top) => {
                 let matches = model.vectorizer().most_similar(&task.handle, *top)?;
                 partial.similar.insert(task.id, matches);
+            }
+            Job::Sketched(background, size) => {
+                let file = SketchedFile::new(&read(SketchedFile::request())?, background, *size);
+                partial.sketched.insert(task.id, file);
             }
             Job::Names(view) => {
                 let reading = read(Request::loading(view.extractor().wanted_for_numbers()))?;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use index::SearchLimits;
 pub use index::SketchIndex;
 pub use search::Match;
-pub(crate) use sketcher::Sketcher;
+pub(crate) use sketcher::{Sketcher, key_hash};
 
 /// About how many hashes the sketches of one corpus hold together.
 const HASHES_PER_CORPUS: usize = 1 << 21;
@@ -37,14 +37,6 @@ impl Sketch {
     /// Its hashes, ascending.
     pub(crate) fn hashes(&self) -> &[u32] {
         &self.hashes
-    }
-
-    /// The sketch that the same sample has at a smaller size.
-    pub(crate) fn shortened(&self, size: usize) -> Self {
-        Self {
-            hashes: self.hashes.iter().copied().take(size).collect(),
-            limit: self.hashes.get(size).map_or(self.limit, |next| next - 1),
-        }
     }
 
     /// How many of its hashes lie in the range that the other covers too.

@@ -60,7 +60,15 @@ impl Sketcher {
     /// Takes one member of a set.
     #[inline]
     pub(crate) fn push_key(&mut self, key: u64) {
-        self.take((key.wrapping_mul(SPREAD) >> 32) as u32);
+        self.take(key_hash(key));
+    }
+
+    /// The same, unless it is left out. That is only asked of a key whose hash is low enough.
+    #[inline]
+    pub(crate) fn push_key_unless(&mut self, key: u64, is_left_out: impl FnOnce() -> bool) {
+        if key_hash(key) <= self.sketch.limit && !is_left_out() {
+            self.push_key(key);
+        }
     }
 
     pub(crate) fn finish(mut self) -> Sketch {
@@ -101,6 +109,12 @@ impl Sketcher {
             hashes.truncate(self.size);
         }
     }
+}
+
+/// The hash that stands for a key in a sketch.
+#[inline]
+pub(crate) fn key_hash(key: u64) -> u32 {
+    (key.wrapping_mul(SPREAD) >> 32) as u32
 }
 
 /// Passes over whole blocks that have no hash to keep, as most have once the limit has fallen.

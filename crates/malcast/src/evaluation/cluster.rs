@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use malcast_families::cluster::{self, Clustering, RESOLUTION, read_unlabelled};
+use malcast_families::cluster::{Background, Clustering, RESOLUTION, cluster_files, cluster_rows};
 use malcast_families::tables::{FeatureFormat, FeatureTable, read_features};
-use malcast_families::{Corpus, Warnings};
-use malcast_samples::SampleList;
+use malcast_samples::{Handle, SampleList};
 
 use crate::families::{
-    ReadingOptions, find_samples, nothing_read, read_list, warned, warned_table,
+    ReadingOptions, find_samples, leave_out, load_model, nothing_read, read_list, warned,
+    warned_table,
 };
 use crate::{Context, Error, Outcome, Result};
 
@@ -21,6 +21,12 @@ pub struct ClusterOptions {
     /// Higher gives more and smaller clusters, lower fewer and larger: from 0.1 to 100 [default: 1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NUMBER"))]
     pub resolution: Option<f64>,
+    /// Clean files. What they hold links no samples; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    pub benign: Vec<PathBuf>,
+    /// A model. What its benign files or several of its families hold links no samples
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MODEL"))]
+    pub model: Option<PathBuf>,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub reading: ReadingOptions,
 }
@@ -51,28 +57,52 @@ pub fn cluster(
         )));
     }
     let mut inputs = Inputs::sort(paths, &options.reading)?;
-    let (mut outcome, mut remarks) = (Outcome::new(()), Warnings::default());
-    let corpus = match inputs.table(&options.reading)? {
+    let mut outcome = Outcome::new(());
+    let (clustering, warnings) = match inputs.table(&options.reading)? {
+        Some(_) if !options.benign.is_empty() || options.model.is_some() => {
+            return Err(Error::Usage(
+                "--benign and --model are for files; the rows of a table have no content to leave out".to_owned(),
+            ));
+        }
         Some(table) => {
             let table = outcome.absorb(warned_table(FeatureTable {
                 choice: None,
                 ..table
             }));
-            Corpus::of_table(only_rows(table, inputs.named.as_deref())?, None).0
+            let table = only_rows(table, inputs.named.as_deref())?;
+            cluster_rows(table, resolution, &context.progress)?
         }
-        None => outcome.absorb(inputs.files(&options.reading, context)?),
+        None => {
+            let mut files = outcome.absorb(inputs.files(&options.reading, context)?);
+            leave_out(&mut files, options.benign.iter().chain(&options.model));
+            let background = outcome.absorb(background(options, context)?);
+            cluster_files(&files, &background, resolution, &context.progress)?
+        }
     };
-    let empty = corpus
-        .members()
-        .iter()
-        .filter(|member| member.views().next().is_none());
-    remarks.count(
-        "empty samples, which are like no other",
-        empty.map(|member| &member.name),
-    );
-    outcome.absorb(warned(remarks));
-    let clustering = cluster::cluster(&corpus, resolution, &context.progress)?;
+    outcome.absorb(warned(warnings));
+    if clustering.samples.is_empty() && !outcome.unreadable.is_empty() {
+        return Err(nothing_read(&outcome.unreadable, ""));
+    }
     Ok(outcome.map(|()| clustering))
+}
+
+fn background(options: &ClusterOptions, context: &Context) -> Result<Outcome<Background>> {
+    let (mut background, mut outcome) = (Background::default(), Outcome::new(()));
+    if let Some(path) = &options.model {
+        background.add_model(&load_model(path)?);
+        if background.is_empty() {
+            outcome.warnings.push(format!(
+                "{}: the model knows no content that is benign or of several families, so it changes nothing",
+                path.display()
+            ));
+        }
+    }
+    if !options.benign.is_empty() {
+        let found = (options.reading).discover(&options.benign, &|_| false, context)?;
+        let files = outcome.absorb(found);
+        outcome.absorb(warned(background.add_files(&files, &context.progress)?));
+    }
+    Ok(outcome.map(|()| background))
 }
 
 impl Inputs {
@@ -132,7 +162,7 @@ impl Inputs {
         Ok(Some(table))
     }
 
-    fn files(self, reading: &ReadingOptions, context: &Context) -> Result<Outcome<Corpus>> {
+    fn files(self, reading: &ReadingOptions, context: &Context) -> Result<Outcome<Vec<Handle>>> {
         let has_verdicts = self.named.is_some();
         let mut seen = HashSet::new();
         let mut paths = self.samples;
@@ -142,17 +172,10 @@ impl Inputs {
             files_from: None,
             ..reading.clone()
         };
-        let found = find_samples(&paths, &reading, context).map_err(|error| match error {
+        find_samples(&paths, &reading, context).map_err(|error| match error {
             Error::Input(cause) if has_verdicts => Error::Input(format!("{cause}; run this where `classify` ran or, for verdicts on a table's rows, name the table too")),
             other => other,
-        });
-        let mut outcome = found?;
-        let (corpus, remarks) = read_unlabelled(&outcome.value, &context.progress)?;
-        outcome.absorb(warned(remarks));
-        if corpus.members().is_empty() && !outcome.unreadable.is_empty() {
-            return Err(nothing_read(&outcome.unreadable, ""));
-        }
-        Ok(outcome.map(|_| corpus))
+        })
     }
 }
 

@@ -6,17 +6,28 @@ use crate::{Cell, Table, Tabular, row};
 impl Tabular for Clustering {
     fn table(&self) -> Table {
         let cells = |member: &ClusteredSample| {
-            let size = self.clusters[member.cluster - 1].samples;
+            let cluster = &self.clusters[member.cluster - 1];
+            let shared = Vec::from_iter(cluster.shared.iter().map(ToString::to_string));
             row![
                 &member.sample,
                 member.cluster,
-                size,
+                cluster.samples,
                 member.nearest.as_ref(),
-                member.similarity
+                member.similarity,
+                member.sha256.as_ref(),
+                (!shared.is_empty()).then(|| shared.join("; "))
             ]
         };
         Table::new(
-            ["sample", "cluster", "size", "nearest", "similarity"],
+            [
+                "sample",
+                "cluster",
+                "size",
+                "nearest",
+                "similarity",
+                "sha256",
+                "shared",
+            ],
             self.samples.iter().map(cells),
         )
     }
@@ -46,6 +57,12 @@ impl Tabular for Clustering {
                 &cluster.exemplar
             ]
         });
+        let shared = plural.iter().flat_map(|cluster| {
+            cluster.shared.iter().map(|it| {
+                let holders = format!("{} of {}", it.holders.samples, it.holders.of);
+                row![cluster.cluster, Cell::Figure(holders), &it.text]
+            })
+        });
         let mut tables = vec![
             Table::new(["sample", "cluster", "similarity"], members),
             Table::new(
@@ -53,6 +70,7 @@ impl Tabular for Clustering {
                 clusters,
             )
             .titled("Candidate families"),
+            Table::new(["cluster", "members", "content"], shared).titled("What the members share"),
         ];
         tables.retain(|table| !table.rows.is_empty());
         tables.push(Table::default().noting(tally));

@@ -7,7 +7,7 @@ mod figure_tables;
 
 pub use cluster::{ClusterOptions, cluster};
 pub use evaluate::{EvaluateOptions, SplitBy, evaluate};
-pub use malcast_families::cluster::{Cluster, ClusteredSample, Clustering};
+pub use malcast_families::cluster::{Cluster, ClusteredSample, Clustering, SharedContent};
 pub use malcast_families::evaluate::{
     Confusion, Evaluation, FamilyScore, MonthScore, Score, SplitMethod, SplitSummary, Suspect,
     Unseen, UnseenFamily,

@@ -3,7 +3,7 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 
-use malcast_families::cluster::cluster_samples;
+use malcast_families::cluster::{Background, RESOLUTION, cluster_files};
 use malcast_families::tables::{FeatureTable, read_features};
 use malcast_families::{BENIGN, Judging, Model, UNKNOWN, Verdict};
 use malcast_names::family_key;
@@ -281,9 +281,12 @@ fn deliver(
     verdicts.retain(options.filter(model)?);
     if let Some(page) = &context.output {
         let shows_unknown = verdicts.iter().any(|verdict| verdict.family == UNKNOWN);
-        let clusters = (shows_unknown && !unknown.is_empty())
-            .then(|| cluster_samples(unknown, &context.progress));
-        let clusters = clusters.transpose()?.unwrap_or_default();
+        let mut clusters = Default::default();
+        if shows_unknown && !unknown.is_empty() {
+            let mut background = Background::default();
+            background.add_model(model);
+            clusters = cluster_files(unknown, &background, RESOLUTION, &context.progress)?.0;
+        }
         page.write_text(&malcast_report::triage_page(
             &verdicts,
             &clusters,

@@ -8,6 +8,7 @@ use malcast_families::tables::{TableOptions, holds_label_records, read_features,
 use malcast_families::{BENIGN, Corpus, LabelIndex, Labelled, Recipe};
 use malcast_families::{Warnings, family_folders};
 use malcast_feeds::Aliases;
+use malcast_samples::Handle;
 
 use super::reading::nothing_read;
 use super::{ReadingOptions, warned_table};
@@ -248,16 +249,7 @@ pub(super) fn find_labelled(
             .discover(&options.benign, &|_| false, context)?,
     );
     // The table of labels and the benign files may well lie among the samples.
-    let apart: Vec<PathBuf> = options
-        .labels
-        .iter()
-        .chain(&options.benign)
-        .flat_map(|path| spellings(path))
-        .collect();
-    let is_apart = |path: PathBuf| apart.iter().any(|other| path.starts_with(other));
-    handles.retain(|handle| {
-        apart.is_empty() || !spellings(&malcast_source::path_of(handle.name())).any(is_apart)
-    });
+    leave_out(&mut handles, options.labels.iter().chain(&options.benign));
 
     let mut families = vec![options.family.clone(); handles.len()];
     if labels.is_none() && options.family.is_none() {
@@ -277,6 +269,15 @@ pub(super) fn find_labelled(
             .map(|handle| Labelled::new(handle, Some(BENIGN))),
     );
     Ok(outcome.map(|()| Found::Files(files.collect())))
+}
+
+/// Drops the samples that lie at or below any of these paths.
+pub(crate) fn leave_out<'a>(handles: &mut Vec<Handle>, paths: impl Iterator<Item = &'a PathBuf>) {
+    let apart: Vec<PathBuf> = paths.flat_map(|path| spellings(path)).collect();
+    let is_apart = |path: PathBuf| apart.iter().any(|other| path.starts_with(other));
+    handles.retain(|handle| {
+        apart.is_empty() || !spellings(&malcast_source::path_of(handle.name())).any(is_apart)
+    });
 }
 
 /// A path from the root: as it is written, and without links and `..`.

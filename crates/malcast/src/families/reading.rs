@@ -38,7 +38,7 @@ impl ReadingOptions {
     }
 
     /// The samples behind exactly these paths. An archive that is `labelled` stays one sample.
-    pub(super) fn discover(
+    pub(crate) fn discover(
         &self,
         paths: &[PathBuf],
         labelled: &(dyn Fn(&Handle) -> bool + Sync),

@@ -8,7 +8,7 @@ use crate::{Context, Error, Result};
 /// Group unlabelled samples into candidate families
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  malcast cluster queue\n  malcast classify families.model queue --only unknown | malcast cluster -"
+    after_help = "Examples:\n  malcast cluster queue\n  malcast cluster queue --model families.model\n  malcast classify families.model queue --only unknown | malcast cluster -"
 )]
 pub(in crate::cli) struct Arguments {
     /// Files, folders and archives, a table of features, or what `classify` has printed
