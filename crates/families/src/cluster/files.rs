@@ -18,7 +18,7 @@ pub(super) enum Comparison {
     RareContent,
     /// For traces, listings and other files, whose variants may each be largely filler. A key
     /// weighs `ln((2n + 16) / h)`, so that what a large family shares still counts. The similarity
-    /// is the mean cosine over the kinds of content that both files have.
+    /// is the mean cosine of the names and of the n-grams, as far as both files have them.
     WholeContent,
 }
 
@@ -45,8 +45,8 @@ impl Comparison {
                 let best = strings.into_iter().chain(grams).fold(0.0, f32::max);
                 imports.map_or(best, |imports| (2.0 * best + imports) / 3.0)
             }
-            (Self::WholeContent, _) => {
-                let present = || cosines.into_iter().flatten();
+            (Self::WholeContent, [_, names, grams]) => {
+                let present = || names.into_iter().chain(grams);
                 present().fold(0.0, |sum, it| sum + it) / present().count().max(1) as f32
             }
         }

@@ -15,7 +15,7 @@ const BYSTANDERS: usize = 16;
 /// A neighbour has to be so many times as similar as the least similar quarter of those,
 const CONTRAST: f32 = 2.0;
 /// but chance alone gives less than this,
-const CHANCE: f32 = 0.03;
+const CHANCE: f32 = 0.01;
 /// and this is enough in any corpus, for the corpus may be all of one family.
 const KINDRED: f32 = 0.25;
 /// A sample calls close what its third nearest is: the first may be a mere copy.

@@ -12,7 +12,7 @@ use crate::content::{KeyKind, Sampling};
 use crate::passes::Job;
 use crate::reading::{Reading, Request};
 use crate::sketch::Sketcher;
-use crate::{Error, Pass, Sketch, Task, Threads, View, Workers};
+use crate::{Error, Feature, Pass, Sketch, Task, Threads, View, Workers};
 
 /// Longer sketches cost time and find the same clusters.
 const MOST_HASHES: usize = 2048;
@@ -22,20 +22,22 @@ const SHORTEST_STRING: usize = 12;
 /// The kinds of content that are compared separately.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum ContentKind {
+    /// The text among its bytes.
     Strings,
-    Imports,
+    /// What it imports, or what a sandbox saw it touch.
+    Names,
     /// The n-grams of bytes, opcodes and calls.
     Grams,
 }
 
 impl ContentKind {
     /// The easiest for a person to read comes first.
-    pub(super) const ALL: [Self; 3] = [Self::Strings, Self::Imports, Self::Grams];
+    pub(super) const ALL: [Self; 3] = [Self::Strings, Self::Names, Self::Grams];
 
     fn of(sampling: Sampling) -> Self {
         match sampling.kind {
-            KeyKind::Words if sampling.is_of_strings() => Self::Strings,
-            KeyKind::Words => Self::Imports,
+            KeyKind::Words if Feature::Bytes.is_from(sampling.view) => Self::Strings,
+            KeyKind::Words => Self::Names,
             KeyKind::Bytes | KeyKind::Tokens => Self::Grams,
         }
     }

@@ -93,6 +93,146 @@ fn a_library_that_all_samples_hold_joins_none() {
     );
 }
 
+/// So many strings of 16 letters, which depend on the seed alone.
+fn strings(seed: usize, count: usize) -> Vec<String> {
+    let letters = noise(seed, 16 * count).into_iter();
+    let letters = Vec::from_iter(letters.map(|byte| char::from(b'a' + byte % 26)));
+    letters.chunks(16).map(String::from_iter).collect()
+}
+
+/// A static ELF file of one segment, which holds a toolchain's code and some strings.
+fn executable(toolchain: usize, strings: &[Vec<String>]) -> Vec<u8> {
+    let code = noise(500 + toolchain, 4000).into_iter();
+    let mut body = Vec::from_iter(code.map(|byte| 0x90 + byte % 10));
+    body.extend(strings.concat().join("\0").bytes());
+    let size = 84 + body.len() as u32;
+    let header = [0x3_0002, 1, 0x1054, 52, 0, 0, 0x20_0034, 1, 0];
+    let segment = [1, 0, 0x1000, 0x1000, size, size, 5, 0x1000];
+    let mut file = b"\x7fELF\x01\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();
+    file.extend(header.into_iter().chain(segment).flat_map(u32::to_le_bytes));
+    [file, body].concat()
+}
+
+/// Writes each program as each toolchain builds it. Most of every file is one library.
+fn write_builds(sandbox: &Sandbox, programs: usize, toolchains: usize) {
+    for program in 0..programs {
+        for toolchain in 0..toolchains {
+            sandbox.write(
+                &format!("pile/{program}-{toolchain}"),
+                executable(toolchain, &[strings(77, 100), strings(program, 40)]),
+            );
+        }
+    }
+}
+
+#[test]
+fn executables_cluster_by_program_and_not_by_toolchain() {
+    let sandbox = Sandbox::new();
+    write_builds(&sandbox, 12, 4);
+    let run = sandbox.succeed("cluster pile --format csv");
+    assert_eq!(sizes(&run), [4; 12]);
+    assert!(is_pure(&run));
+    let alone = sandbox.succeed("cluster pile --format csv --threads 1");
+    assert_eq!(alone.stdout, run.stdout);
+}
+
+#[test]
+fn unrelated_executables_on_one_library_stay_alone() {
+    let sandbox = Sandbox::new();
+    for program in 0..12 {
+        let file = executable(0, &[strings(77, 100), strings(program, 120)]);
+        sandbox.write(&format!("pile/{program}"), file);
+    }
+    let run = sandbox.succeed("cluster pile --format csv");
+    assert_eq!(sizes(&run), [1; 12]);
+    assert!(run.rows().iter().all(|row| row["shared"].is_empty()));
+    let loose = sandbox.succeed("cluster pile --format csv --resolution 0.1");
+    assert_eq!(sizes(&loose), [12]);
+}
+
+#[test]
+fn a_large_family_of_executables_that_differ_in_their_settings_is_one_cluster() {
+    let sandbox = Sandbox::new();
+    for number in 0..200 {
+        let file = executable(0, &[strings(777, 100), strings(number, 4)]);
+        sandbox.write(&format!("pile/{number}"), file);
+    }
+    assert_eq!(sizes(&sandbox.succeed("cluster pile --format csv")), [200]);
+}
+
+#[test]
+fn a_cluster_says_what_its_members_alone_share() {
+    let sandbox = Sandbox::new();
+    write_builds(&sandbox, 12, 3);
+    let found = sandbox.succeed("cluster pile --format json").json();
+    for cluster in found["clusters"].as_array().unwrap() {
+        let exemplar = cluster["exemplar"].as_str().unwrap();
+        let program = exemplar["pile/".len()..].split('-').next().unwrap();
+        let own = strings(program.parse().unwrap(), 40);
+        let shared = cluster["shared"].as_array().unwrap();
+        assert_eq!(shared.len(), 5);
+        for piece in shared {
+            assert!(own.iter().any(|it| piece["content"]["string"] == **it));
+            assert_eq!(piece["holders"], serde_json::json!({"samples": 3, "of": 3}));
+        }
+    }
+    let first = found["clusters"][0]["shared"][0]["text"].as_str().unwrap();
+    assert!(sandbox.succeed("cluster pile").stdout.contains(first));
+}
+
+#[test]
+fn a_row_gives_the_hash_of_its_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("abc", "abc");
+    assert_eq!(
+        sandbox.succeed("cluster abc --format csv").rows()[0]["sha256"],
+        "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+    );
+}
+
+/// Three strays and a family of three, nearly all of whose bytes are the library that is returned.
+fn write_pile_on_a_library(sandbox: &Sandbox) -> Vec<u8> {
+    let library = noise(77, 40_000);
+    for (name, own) in [("a-0", 10), ("b-0", 11), ("c-0", 12)] {
+        let file = [library.clone(), noise(own, 800)].concat();
+        sandbox.write(&format!("pile/{name}"), file);
+    }
+    for number in 0..3 {
+        let file = [library.clone(), variant(9, number)].concat();
+        sandbox.write(&format!("pile/d-{number}"), file);
+    }
+    assert_eq!(sizes(&sandbox.succeed("cluster pile --format csv")), [6]);
+    library
+}
+
+#[test]
+fn what_benign_files_hold_links_nothing() {
+    let sandbox = Sandbox::new();
+    let library = write_pile_on_a_library(&sandbox);
+    sandbox.write("pile/clean/tool", [noise(78, 9000), library].concat());
+    write_families(&sandbox, "known", 0..2, 0..4);
+    sandbox.succeed("train known --benign pile/clean -o model");
+    let run = sandbox.succeed("cluster pile --benign pile/clean --format csv");
+    assert_eq!(sizes(&run), [1, 1, 1, 3]);
+    assert!(is_pure(&run));
+    std::fs::remove_dir_all(sandbox.path("pile/clean")).unwrap();
+    let with_model = sandbox.succeed("cluster pile --model model --format csv");
+    assert_eq!(clusters(&with_model), clusters(&run));
+}
+
+#[test]
+fn a_background_that_cannot_serve_is_named() {
+    let sandbox = Sandbox::new();
+    write_families(&sandbox, "known", 0..2, 0..4);
+    sandbox.write("table.csv", table(0..2, 5));
+    sandbox.refuse("cluster table.csv --benign known", "are for files");
+    sandbox.refuse("cluster known --benign missing", "missing");
+    sandbox.refuse("cluster known --model table.csv", "table.csv");
+    sandbox.succeed("train table.csv -o model");
+    let run = sandbox.run("cluster known --model model");
+    assert!(run.stderr.contains("changes nothing"), "{run:?}");
+}
+
 #[test]
 fn copies_traces_and_empty_files_may_share_a_pile() {
     let sandbox = Sandbox::new();
