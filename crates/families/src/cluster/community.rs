@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::space::{Space, keep_best, spread};
 use super::{links, louvain, merge};
 use crate::Match;
+use crate::sets::DisjointSets;
 
 /// So many of each sample's nearest may be linked to it.
 const NEIGHBOURS: usize = 15;
@@ -42,8 +43,9 @@ pub(super) fn communities(
     progress.stage("Finding neighbours", samples as u64);
     let nearest = space.nearest(&Vec::from_iter(0..samples), NEIGHBOURS, progress)?;
     progress.stage("Clustering", 0);
-    let edges = links::links(space, &nearest, resolution);
-    let lists = louvain::communities(samples, &edges, resolution, progress)?;
+    let links = links::links(space, &nearest, resolution);
+    let lists = louvain::communities(samples, &links.edges, resolution, progress)?;
+    let lists = joined(samples, &lists, &links.joined);
     let lists = merge::merged(space, lists, resolution, progress)?;
     let community = |list: &Vec<usize>| {
         let member = |&sample: &usize| (sample, nearest_other(sample, list, &nearest, space));
@@ -53,6 +55,22 @@ pub(super) fn communities(
         }
     };
     Ok(lists.par_iter().map(community).collect())
+}
+
+/// The lists of so many samples, where those that a pair spans have become one.
+fn joined(samples: usize, lists: &[Vec<usize>], pairs: &[(usize, usize)]) -> Vec<Vec<usize>> {
+    let mut sets = DisjointSets::new(samples);
+    let within = lists
+        .iter()
+        .flat_map(|list| list.iter().map(|&it| (list[0], it)));
+    for (a, b) in within.chain(pairs.iter().copied()) {
+        sets.join(a, b);
+    }
+    let mut lists = vec![Vec::new(); sets.count()];
+    for (sample, set) in sets.numbers().into_iter().enumerate() {
+        lists[set as usize].push(sample);
+    }
+    lists
 }
 
 /// The most similar other sample of the community.

@@ -21,6 +21,17 @@ const KINDRED: f32 = 0.25;
 /// A sample calls close what its third nearest is: the first may be a mere copy.
 const CLOSE_RANK: usize = 2;
 const SHARPNESS: i32 = 4;
+/// Rarity hides what a family shares if it is large. So two samples that are left without links
+/// are linked if they have this much in common, rare or not,
+const COMMON_GROUND: f32 = 0.35;
+/// or, where unrelated samples share libraries, joined if they have this much.
+const NEAR_DUPLICATE: f32 = 0.95;
+
+pub(super) struct Links {
+    pub(super) edges: Vec<Edge>,
+    /// Pairs that are in one cluster, whatever the edges say.
+    pub(super) joined: Vec<(usize, usize)>,
+}
 
 /// How similar a neighbour has to be.
 #[derive(Debug, Clone, Copy)]
@@ -44,19 +55,10 @@ impl Linking {
             }
         }
     }
-
-    /// Rarity hides what a family shares if it is large. So two samples that are left without links
-    /// are linked if they have this much in common, rare or not.
-    fn least_plain_similarity(self) -> f32 {
-        match self {
-            Self::Contrast => 0.35,
-            Self::Majority => 0.95,
-        }
-    }
 }
 
 /// The links of every sample to its nearest.
-pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>], resolution: f64) -> Vec<Edge> {
+pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>], resolution: f64) -> Links {
     let least = space.linking().thresholds(space, nearest.len(), resolution);
     let close = |sample: usize| {
         let ranked = nearest[sample]
@@ -82,12 +84,27 @@ pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>], resolution: f64) 
             }
         }
     }
-    edges.extend(leftover_links(space, nearest, &edges));
-    edges
+    let mut joined = Vec::new();
+    match space.linking() {
+        Linking::Contrast => {
+            let pairs = leftover_pairs(space, nearest, &edges, COMMON_GROUND);
+            edges.extend(pairs.into_iter().map(|(a, b)| (a as u32, b as u32, 1.0)));
+        }
+        Linking::Majority => {
+            let least = NEAR_DUPLICATE.powf(1.0 / resolution as f32);
+            joined = leftover_pairs(space, nearest, &edges, least);
+        }
+    }
+    Links { edges, joined }
 }
 
-fn leftover_links(space: &dyn Space, nearest: &[Vec<Match>], edges: &[Edge]) -> Vec<Edge> {
-    let least = space.linking().least_plain_similarity();
+/// The neighbours without edges that have at least this plain similarity.
+fn leftover_pairs(
+    space: &dyn Space,
+    nearest: &[Vec<Match>],
+    edges: &[Edge],
+    least: f32,
+) -> Vec<(usize, usize)> {
     let mut is_left = vec![true; nearest.len()];
     for &(a, b, _) in edges {
         (is_left[a as usize], is_left[b as usize]) = (false, false);
@@ -98,7 +115,6 @@ fn leftover_links(space: &dyn Space, nearest: &[Vec<Match>], edges: &[Edge]) -> 
         .flat_map_iter(|(sample, matches)| matches.iter().map(move |found| (sample, found.sample)));
     pairs
         .filter(|&(a, b)| is_left[a] && is_left[b] && space.plain_similarity(a, b) >= least)
-        .map(|(a, b)| (a as u32, b as u32, 1.0))
         .collect()
 }
 

@@ -172,7 +172,10 @@ fn a_cluster_says_what_its_members_alone_share() {
         let shared = cluster["shared"].as_array().unwrap();
         assert_eq!(shared.len(), 5);
         for piece in shared {
-            assert!(own.iter().any(|it| piece["content"]["string"] == **it));
+            assert!(
+                own.iter().any(|it| piece["content"]["string"] == **it),
+                "{piece}"
+            );
             assert_eq!(piece["holders"], serde_json::json!({"samples": 3, "of": 3}));
         }
     }
