@@ -39,7 +39,7 @@ def evaluate(samples: Paths | Frame, **options: Any) -> Result:
 
 @documented("cluster")
 def cluster(samples: Paths | Frame, **options: Any) -> Result:
-    """Candidate families among unlabelled samples."""
+    """Candidate families among unlabelled samples. `model` is the path of a saved model."""
     with Call("cluster", options) as call:
         return call.run(call.paths(samples))
 

@@ -48,12 +48,18 @@ impl Background {
         })
     }
 
-    /// Adds what a model's benign files hold.
+    /// Adds what a model's benign files hold, and what several of its families do. Only a model that
+    /// can be updated knows the latter.
     pub fn add_model(&mut self, model: &Model) {
         let vectorizer = model.vectorizer();
-        for index in vectorizer.parts.iter().flat_map(|part| &part.content) {
-            let keys = vectorizer.benign().map(|benign| index.keys_of(benign));
-            self.add(index.sampling, keys.unwrap_or_default());
+        for (view, part) in vectorizer.parts.iter().enumerate() {
+            for (kind, index) in part.content.iter().enumerate() {
+                let benign = vectorizer.benign().map(|benign| index.keys_of(benign));
+                let mut keys = benign.unwrap_or_default();
+                let all = model.training_keys(view, kind);
+                keys.extend(all.filter(|&key| !index.holds(key)));
+                self.add(index.sampling, keys);
+            }
         }
     }
 

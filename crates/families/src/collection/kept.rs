@@ -63,6 +63,20 @@ fn keys_by_sample(postings: &stored::Postings, samples: usize) -> Option<Vec<Vec
     Some(keys)
 }
 
+impl Model {
+    /// The keys of all training samples, for one view and kind of key by their indexes, if it keeps them.
+    pub(crate) fn training_keys(&self, view: usize, kind: usize) -> impl Iterator<Item = u64> {
+        let postings = self
+            .kept()
+            .and_then(|it| it.views.get(view)?.postings.get(kind));
+        let steps = postings.into_iter().flat_map(|it| &it.steps);
+        steps.scan(0u64, |key, &step| {
+            *key = key.checked_add(step)?;
+            Some(*key)
+        })
+    }
+}
+
 impl Dataset {
     /// What a model of it has to keep in order to be updated.
     pub(crate) fn into_kept(self) -> stored::Collection {

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::verdicts::{SentModel, Verdicts};
 use super::{Failures, Task, Threads};
-use crate::collection::ViewRecord;
 use crate::cluster::{Background, SketchedFile};
+use crate::collection::ViewRecord;
 use crate::content::{ContentIndex, KeySample, Runs, Sampling, Shared};
 use crate::corpus::Extraction;
 use crate::features::{TransitionCounts, ViewFeatures, Vocabulary};
@@ -143,7 +143,11 @@ impl Pass<'_> {
         match (self.try_add(partial, task, threads, tasks), &self.0) {
             (
                 Err(error),
-                Job::Survey { .. } | Job::Sketched(..) | Job::Tokens(..) | Job::Verdicts(..) | Job::Similar(..),
+                Job::Survey { .. }
+                | Job::Sketched(..)
+                | Job::Tokens(..)
+                | Job::Verdicts(..)
+                | Job::Similar(..),
             ) => {
                 partial
                     .failures

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
-use crate::families::{ClassifyOptions, classify, load_model_for_judging};
+use crate::families::{ClassifyOptions, classify, load_model, load_model_for_judging};
 use crate::{Context, Result};
 
 /// Name each sample's family, or say that it is of none
@@ -20,11 +20,11 @@ pub(in crate::cli) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
         self.options.page([&self.model])?;
-        console.show(&classify(
-            &load_model_for_judging(&self.model)?,
-            &self.paths,
-            &self.options,
-            context,
-        )?)
+        // A page's clusters take the content of the training samples as their background.
+        let model = match self.options.html {
+            Some(_) => load_model(&self.model)?,
+            None => load_model_for_judging(&self.model)?,
+        };
+        console.show(&classify(&model, &self.paths, &self.options, context)?)
     }
 }

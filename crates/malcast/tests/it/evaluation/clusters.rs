@@ -224,6 +224,19 @@ fn what_benign_files_hold_links_nothing() {
 }
 
 #[test]
+fn what_several_families_of_a_model_hold_links_nothing() {
+    let sandbox = Sandbox::new();
+    let library = write_pile_on_a_library(&sandbox);
+    for (family, number) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let file = [library.clone(), variant(family, number)].concat();
+        sandbox.write(&format!("known/F{family}/{number}"), file);
+    }
+    sandbox.succeed("train known -o model");
+    let run = sandbox.succeed("cluster pile known/F0 --model model --format csv");
+    assert_eq!(sizes(&run), [1, 1, 1, 2, 3]);
+}
+
+#[test]
 fn a_background_that_cannot_serve_is_named() {
     let sandbox = Sandbox::new();
     write_families(&sandbox, "known", 0..2, 0..4);
