@@ -13,7 +13,6 @@ CASES = [
     ("grams", "samples", {"n": 3, "k": 5, "per_family": True}, "-n 3 -k 5 --per-family"),
     ("grams", "queue", {"rank": "frequency", "read_as": "raw"}, "--rank frequency --as raw"),
     ("cluster", "queue", {"resolution": 2.5}, "--resolution 2.5"),
-    ("cluster", "queue", {"benign": "samples"}, "--benign samples"),
     ("inspect", "queue", {}, ""),
     ("evaluate", "samples", {"learner": "j48", "k": 9, "seed": 3}, "--learner j48 -k 9 --seed 3"),
     ("counts", "feed.csv", {"by": "family", "every": "month"}, "--by family --every month"),

@@ -39,6 +39,14 @@ impl Sketch {
         &self.hashes
     }
 
+    /// The sketch that the same sample has at a smaller size.
+    pub(crate) fn shortened(&self, size: usize) -> Self {
+        Self {
+            hashes: self.hashes.iter().copied().take(size).collect(),
+            limit: self.hashes.get(size).map_or(self.limit, |next| next - 1),
+        }
+    }
+
     /// How many of its hashes lie in the range that the other covers too.
     pub(crate) fn covered_by(&self, other: &Self) -> usize {
         self.hashes.partition_point(|&hash| hash <= other.limit)
