@@ -14,7 +14,7 @@ pub(super) enum Comparison {
     /// For executables, most of which is libraries and a compiler's idioms. A key weighs `1 / h`,
     /// so that what few files hold decides, however many others there are. Strings outlast a
     /// rebuild and code outlasts their encryption, so the higher of those two cosines counts, for
-    /// two thirds. That of the imports is the other third, if both files have any.
+    /// two thirds. The other third is that of the imports or, where a file has none, of the strings.
     RareContent,
     /// For traces, listings and other files, whose variants may each be largely filler. A key
     /// weighs `ln((2n + 16) / h)`, so that what a large family shares still counts. The similarity
@@ -43,7 +43,7 @@ impl Comparison {
         match (self, cosines) {
             (Self::RareContent, [strings, imports, grams]) => {
                 let best = strings.into_iter().chain(grams).fold(0.0, f32::max);
-                imports.map_or(best, |imports| (2.0 * best + imports) / 3.0)
+                (2.0 * best + imports.or(strings).unwrap_or(best)) / 3.0
             }
             (Self::WholeContent, [_, names, grams]) => {
                 let present = || names.into_iter().chain(grams);

@@ -153,17 +153,17 @@ fn unrelated_executables_on_one_library_stay_alone() {
 #[test]
 fn a_large_family_of_executables_that_differ_in_their_settings_is_one_cluster() {
     let sandbox = Sandbox::new();
-    for number in 0..200 {
+    for number in 0..400 {
         let file = executable(0, &[strings(777, 100), strings(number, 4)]);
         sandbox.write(&format!("pile/{number}"), file);
     }
-    assert_eq!(sizes(&sandbox.succeed("cluster pile --format csv")), [200]);
+    assert_eq!(sizes(&sandbox.succeed("cluster pile --format csv")), [400]);
 }
 
 #[test]
 fn a_cluster_says_what_its_members_alone_share() {
     let sandbox = Sandbox::new();
-    write_builds(&sandbox, 12, 3);
+    write_builds(&sandbox, 12, 4);
     let found = sandbox.succeed("cluster pile --format json").json();
     for cluster in found["clusters"].as_array().unwrap() {
         let exemplar = cluster["exemplar"].as_str().unwrap();
@@ -176,7 +176,7 @@ fn a_cluster_says_what_its_members_alone_share() {
                 own.iter().any(|it| piece["content"]["string"] == **it),
                 "{piece}"
             );
-            assert_eq!(piece["holders"], serde_json::json!({"samples": 3, "of": 3}));
+            assert_eq!(piece["holders"], serde_json::json!({"samples": 4, "of": 4}));
         }
     }
     let first = found["clusters"][0]["shared"][0]["text"].as_str().unwrap();
