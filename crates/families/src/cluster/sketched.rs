@@ -79,9 +79,12 @@ impl SketchedFile {
 
     pub(crate) fn new(reading: &Reading, background: &Background, size: usize) -> Self {
         let is_executable = reading.sample.kind.is_executable();
+        // Where the payload is a part that was not opened, no content but the stub's is read at all.
+        let is_packed =
+            is_executable && reading.sample.packed && !reading.sample.parts.hide_a_payload();
         let sketch = |kind: ContentKind| {
             // The strings and imports of a packed file are those of a stub.
-            if kind != ContentKind::Grams && is_executable && reading.sample.packed {
+            if kind != ContentKind::Grams && is_packed {
                 return Sketch::default();
             }
             let mut sketcher = Sketcher::new(size);
