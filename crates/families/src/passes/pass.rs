@@ -24,7 +24,6 @@ use crate::{Error, FamilyId, Judging, Match, Sketch, View};
 pub struct Pass<'a>(pub(crate) Job<'a>);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "there is one for each pass")]
 pub(crate) enum Job<'a> {
     /// Each sample's hashes, views and sketches.
     Survey {

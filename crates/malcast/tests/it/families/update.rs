@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::corpus::{FAMILIES, assert_guessed, binary, column, filled, noise, trace};
+use super::format_1::fixture;
 use crate::sandbox::{Run, Sandbox};
 
 /// A model of Alder and Birch in `first`, whose files are gone, with Cedar's files in `new`.
@@ -184,9 +185,9 @@ fn a_new_name_changes_nothing_else() {
 #[test]
 fn a_model_of_format_1_is_renamed_and_says_why_it_takes_no_more() {
     let sandbox = trained();
-    let packed = include_bytes!("format-1/files.model.gz");
+    let mut packed = malcast_table::open_one(&fixture("files.model.gz")).unwrap();
     let mut model = fs::File::create(sandbox.path("old")).unwrap();
-    std::io::copy(&mut flate2::read::GzDecoder::new(&packed[..]), &mut model).unwrap();
+    std::io::copy(&mut packed.reader, &mut model).unwrap();
     let before = sizes(&sandbox, "old");
     let (family, size) = before[0].split_once(' ').unwrap();
     sandbox.succeed(&format!("update old --rename {family}=Yew -o next"));
@@ -233,7 +234,7 @@ fn earlier_samples_that_lose_their_name_are_listed() {
     let lost = families
         .iter()
         .filter(|(name, family)| !name.starts_with(*family));
-    let lost = Vec::from_iter(lost.map(|(name, _)| format!("Alder/{name}")));
+    let lost = Vec::from_iter(lost.map(|(name, _)| format!("{}/{name}", &name[..5])));
     assert!(!lost.is_empty());
     assert_eq!(listed, lost);
 }
