@@ -39,6 +39,7 @@ pub use place::Identity;
 pub use sample::{Kind, Platform, Sample, Wanted};
 pub use view::bytes::Piece;
 pub use view::imports::{Import, Imports};
+pub use view::marks::{Mark, Marks};
 pub use view::strings::{FoundString, Strings};
 pub use view::structure::Structure;
 pub use view::tokens::Tokens;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Imports, Parts, Strings, Structure, Tokens};
+use crate::{Imports, Marks, Parts, Strings, Structure, Tokens};
 
 bitflags::bitflags! {
     /// The views and hashes to compute. Join them with `|`.
@@ -10,6 +10,8 @@ bitflags::bitflags! {
     pub struct Wanted: u16 {
         /// Never loaded, but streamed: see [`Handle::stream_bytes`](crate::Handle::stream_bytes).
         const BYTES = 1;
+        /// The [`Marks`] of the executables among its bytes, unless it is read as it lies.
+        const MARKS = 1 << 15;
         const STRINGS = 1 << 1;
         const OPCODES = 1 << 2;
         const CALLS = 1 << 3;
@@ -121,6 +123,7 @@ pub struct Sample {
     /// For a sandbox report, when calls or any hash are wanted: the hashes that it gives for the
     /// file that was run, in lower-case hex.
     pub target_hashes: Vec<String>,
+    pub marks: Marks,
     pub strings: Option<Strings>,
     /// Mnemonics. Those of x86 have IDA's names whatever their source.
     pub opcodes: Option<Tokens>,

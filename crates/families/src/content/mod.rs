@@ -17,5 +17,5 @@ mod training;
 pub(crate) use finding::without_overlaps;
 pub(crate) use index::{ContentIndex, Shared};
 pub(crate) use keys::{KeyKind, KeySample, Sampling};
-pub(crate) use runs::{GRAM, HeldBytes, Runs};
+pub(crate) use runs::{GRAM, HeldBytes, MOST_HELD, Runs};
 pub(crate) use training::{LeftOut, grow_runs, index_content};

@@ -10,7 +10,7 @@ pub(crate) const GRAM: usize = 8;
 /// A run reaches at most so far before and after its 8-gram.
 const REACH: usize = 124;
 /// Content is looked for in so many of a sample's first bytes.
-const MOST_HELD: usize = 64 << 20;
+pub(crate) const MOST_HELD: usize = 64 << 20;
 
 /// The first bytes of a sample. A *position* is an index into them.
 #[derive(Default)]

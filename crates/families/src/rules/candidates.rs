@@ -9,9 +9,11 @@ use malcast_progress::Progress;
 use malcast_samples::Handle;
 use rayon::prelude::*;
 
+use super::own::OwnBytes;
 use super::samples::{DRAFTS, FOLDS, Family, Holders, RuleSamples, positions};
 use super::windows::{self, Finder, Window};
 use crate::Error;
+use crate::corpus::Extraction;
 
 /// So many windows stand for one exemplar.
 const PER_EXEMPLAR: usize = 1 << 15;
@@ -21,8 +23,8 @@ const PER_FAMILY: [usize; 2] = [1 << 11, 1 << 15];
 /// Text is two to this power times as likely as other bytes to stand for an exemplar.
 const TEXT_BONUS: u32 = 3;
 const FIRST_BATCH: usize = 16;
-/// The low bits of [`Candidate::position`] hold an offset, and the others an exemplar.
-const OFFSET_BITS: u32 = 56;
+/// The low bits of [`Candidate::position`] hold a passage, and the others an exemplar.
+const PASSAGE_BITS: u32 = 56;
 
 /// A window, and what the scan of all samples finds of it. No update depends on their order.
 pub(super) struct Candidate {
@@ -42,9 +44,9 @@ impl Candidate {
         self.first_foreign.fetch_min(sample, Relaxed);
     }
 
-    fn note_holder(&self, exemplar: usize, offset: u64) {
+    fn note_holder(&self, exemplar: usize, passage: usize) {
         if self.holders.fetch_or(1 << exemplar, Relaxed) >> exemplar & 1 == 0 {
-            let position = ((exemplar as u64) << OFFSET_BITS) | (offset % (1 << OFFSET_BITS));
+            let position = ((exemplar as u64) << PASSAGE_BITS) | passage as u64;
             self.position.fetch_min(position, Relaxed);
         }
     }
@@ -53,7 +55,7 @@ impl Candidate {
         self.holders.load(Relaxed)
     }
 
-    /// Where it first occurs. Candidates that lie near each other have near positions.
+    /// The passage in which it first occurs. Candidates that lie near each other have near positions.
     pub(super) fn position(&self) -> u64 {
         self.position.load(Relaxed)
     }
@@ -114,7 +116,7 @@ fn rank(window: Window) -> u64 {
     window.hash() >> if window.is_readable() { TEXT_BONUS } else { 0 }
 }
 
-/// The varied windows of a sample that come first by [`rank`].
+/// Of the windows of a sample that a string can grow from, those that come first by [`rank`].
 fn first_windows(handle: &Handle) -> Result<Vec<(u64, Window)>, Error> {
     let cut = |kept: &mut Vec<(u64, Window)>| {
         kept.sort_unstable();
@@ -123,20 +125,18 @@ fn first_windows(handle: &Handle) -> Result<Vec<(u64, Window)>, Error> {
         kept.get(PER_EXEMPLAR - 1).map_or(u64::MAX, |last| last.0)
     };
     let (mut kept, mut bar) = (Vec::new(), u64::MAX);
-    windows::for_each(handle, |occurrence| {
-        let window = occurrence.window;
+    let own = OwnBytes::read(handle)?;
+    windows::for_each(&own.bytes, |window, at| {
         if window.hash() >> TEXT_BONUS <= bar
             && rank(window) <= bar
-            && window.is_varied()
-            && !window.is_edge_of_text()
-            && !occurrence.is_import_name()
+            && own.passage(window, at).is_some()
         {
             kept.push((rank(window), window));
             if kept.len() == 2 * PER_EXEMPLAR {
                 bar = cut(&mut kept);
             }
         }
-    })?;
+    });
     cut(&mut kept);
     Ok(kept)
 }
@@ -234,20 +234,26 @@ fn look_everywhere(
         size *= 4;
         batch.par_iter().try_for_each(|&index| {
             let sample = &input.samples[index];
-            finder.scan(sample.handle, |occurrence, candidates| {
+            let own = OwnBytes::read(sample.handle)?;
+            finder.scan(&own.bytes, |window, at, candidates| {
                 for &(family, candidate) in candidates {
                     if sample.family != Some(family) {
                         candidate.note_foreign(index, sample.fold);
-                    } else if let Some(exemplar) = sample.exemplar {
-                        candidate.note_holder(exemplar, occurrence.offset);
+                    } else if let Some(exemplar) = sample.exemplar
+                        && let Some(passage) = own.passage(window, at)
+                    {
+                        candidate.note_holder(exemplar, passage);
                     }
                 }
-            })?;
-            if let Some(file) = &sample.file {
-                finder.scan(file, |_, candidates| {
+            });
+            drop(own);
+            // A scanner sees its stub and its runtime too.
+            if sample.member.extraction != Extraction::Whole {
+                let file = OwnBytes::read(&sample.handle.as_it_lies())?;
+                finder.scan(&file.bytes, |_, _, candidates| {
                     let foreign = candidates.iter().filter(|it| sample.family != Some(it.0));
                     foreign.for_each(|it| it.1.note_foreign(index, sample.fold));
-                })?;
+                });
             }
             Ok::<_, Error>(progress.advance(1)?)
         })?;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::candidates::{Candidate, Candidates};
+use super::pattern::LONGEST;
 use super::samples::{Family, Holders, positions};
-use super::windows::{LONGEST, Window};
+use super::windows::Window;
 
 /// A rule has at most so many strings.
 pub(super) const MOST_STRINGS: usize = 40;
@@ -14,7 +15,7 @@ const ENOUGH: i32 = 20;
 const DECAY: f64 = 0.8;
 /// Text can be read and outlasts a new build, and code outlasts new names, so a rule mixes them:
 /// the kind that falls short of this ratio counts for more.
-const TEXTS_PER_OTHER: usize = 2;
+pub(super) const TEXTS_PER_OTHER: usize = 2;
 const PREFERENCE: f64 = 1.25;
 /// Chosen windows lie at least so far apart, so that one change to a file spoils only one.
 const APART: u64 = 2 * LONGEST as u64;

@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+use super::Guard;
+
 /// A rule, or the reason for none, for each family.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Rules {
@@ -23,18 +25,62 @@ pub struct FamilyRule {
     pub reason: Option<NoRule>,
 }
 
-/// Matches a file that holds at least `threshold` of `strings`.
+/// Matches a file that passes its guard and holds enough strings of one of its variants.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Rule {
     /// Its YARA identifier.
     pub name: String,
-    /// In YARA's syntax.
+    /// In YARA's syntax, one variant after another.
     pub strings: Vec<String>,
+    /// The lowest of its variants' thresholds.
     pub threshold: usize,
+    /// There is one, unless the family is untested and its samples differ widely.
+    pub variants: Vec<Variant>,
+    pub guard: Guard,
     /// What it matches among all samples given.
     pub measured: Hits,
     /// What rules made in the same way matched among samples that they were not made from.
+    /// It has none of the family's samples if those are one sample or one group.
     pub set_aside: Hits,
+    /// The SHA-256 of some samples that it matches.
+    pub hashes: Vec<String>,
+    /// How many of the other samples are of a kind that the family has, such as ELF for Arm.
+    pub same_kind_samples: usize,
+    /// The family's kinds that too few other samples have to test the rule.
+    pub untested_kinds: Vec<String>,
+    /// How many of the family's samples it matches only after they are unpacked.
+    pub only_unpacked: usize,
+}
+
+impl Rule {
+    /// What to know before deploying it, in whole sentences.
+    pub fn cautions(&self) -> Vec<String> {
+        let mut cautions = Vec::new();
+        if !self.untested_kinds.is_empty() {
+            cautions.push(format!(
+                "{} ({}) tested this rule, so it may match programs that share a library with the family.",
+                match self.same_kind_samples {
+                    0 => "No other file of its kind",
+                    _ => "Too few other files of its kind",
+                },
+                self.untested_kinds.join(", ")
+            ));
+        }
+        if self.only_unpacked > 0 {
+            cautions.push(format!(
+                "This rule matches only the unpacked content of {} of its {} samples, and not their files.",
+                self.only_unpacked, self.measured.samples
+            ));
+        }
+        cautions
+    }
+}
+
+/// So many of a rule's strings, of which a file has to hold `threshold`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Variant {
+    pub strings: usize,
+    pub threshold: usize,
 }
 
 /// How many samples were matched, of the family and of all others.
@@ -58,8 +104,10 @@ impl Hits {
 pub enum NoRule {
     #[error("none of its samples has bytes; a rule needs files or .bytes listings")]
     NoBytes,
-    #[error("it has only one sample or group, so no rule can be tested; add another")]
-    TooFewSamples,
+    #[error(
+        "its samples are packed, so a rule might match the packer; add unpacked samples or dumps, or other programs under the same packer as benign files"
+    )]
+    Packed,
     #[error("its samples share too few strings; if they are packed, try unpacked ones")]
     NothingShared,
     #[error("the strings that its samples share are also in other files, above all in {sample}")]

@@ -4,8 +4,8 @@ use std::fmt;
 
 use foldhash::HashSet;
 
-use super::windows::is_printable;
-use super::{Hits, Rule, Rules};
+use super::pattern::{Pattern, is_printable};
+use super::{Guard, Hits, Rule, Rules, Variant};
 
 /// YARA allows 128 characters in an identifier, and about 8,000 bytes in a text.
 const LONGEST_IDENTIFIER: usize = 100;
@@ -57,21 +57,71 @@ impl fmt::Display for Source<'_> {
                 false_hits,
                 other_samples,
             } = hits;
-            writeln!(out, "        {prefix}coverage = \"{matched} of {samples}\"")?;
+            if samples > 0 {
+                writeln!(out, "        {prefix}coverage = \"{matched} of {samples}\"")?;
+            }
             writeln!(
                 out,
                 "        {prefix}false_hits = \"{false_hits} of {other_samples}\""
             )?;
         }
-        writeln!(out, "        benign_samples = {benign}\n\n    strings:")?;
-        for (number, string) in (1..).zip(&rule.strings) {
-            writeln!(out, "        $s{number:02} = {string}")?;
-        }
+        writeln!(out, "        benign_samples = {benign}")?;
         writeln!(
             out,
-            "\n    condition:\n        {} of them\n}}",
-            rule.threshold
-        )
+            "        same_kind_samples = {}",
+            rule.same_kind_samples
+        )?;
+        for (number, hash) in (1..).zip(&rule.hashes) {
+            writeln!(out, "        hash{number} = \"{hash}\"")?;
+        }
+        if let cautions @ [_, ..] = &rule.cautions()[..] {
+            writeln!(out, "        caution = {}", quoted(&cautions.join(" ")))?;
+        }
+
+        writeln!(out, "\n    strings:")?;
+        let (mut strings, mut clauses) = (rule.strings.iter(), Vec::new());
+        for (
+            letter,
+            &Variant {
+                strings: count,
+                threshold,
+            },
+        ) in ('s'..).zip(&rule.variants)
+        {
+            for (number, string) in (1..).zip(strings.by_ref().take(count)) {
+                writeln!(out, "        ${letter}{number:02} = {string}")?;
+            }
+            let needed = if threshold == count {
+                "all".to_owned()
+            } else {
+                threshold.to_string()
+            };
+            clauses.push(match rule.variants.len() {
+                1 => format!("{needed} of them"),
+                _ => format!("{needed} of (${letter}*)"),
+            });
+        }
+        let condition = [guard(&rule.guard), any_of(&clauses)].join(" and ");
+        writeln!(out, "\n    condition:\n        {condition}\n}}")
+    }
+}
+
+fn guard(Guard { magics, size_limit }: &Guard) -> String {
+    let size = match size_limit >> 20 {
+        0 => format!("filesize < {}KB", size_limit >> 10),
+        megabytes => format!("filesize < {megabytes}MB"),
+    };
+    let starts = |magic: &String| format!("uint{}be(0) == 0x{magic}", 4 * magic.len());
+    match &Vec::from_iter(magics.iter().map(starts))[..] {
+        [] => size,
+        types => format!("{} and {size}", any_of(types)),
+    }
+}
+
+fn any_of(clauses: &[String]) -> String {
+    match clauses {
+        [one] => one.clone(),
+        _ => format!("({})", clauses.join(" or ")),
     }
 }
 
@@ -96,7 +146,18 @@ pub(super) fn identifiers<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Strin
 }
 
 /// A string as text, as wide text or in hex, whichever reads best.
-pub(super) fn literal(bytes: &[u8]) -> String {
+pub(super) fn literal(pattern: &Pattern) -> String {
+    let cell = |cell: &Option<u8>| cell.map_or("??".to_owned(), |byte| format!("{byte:02X}"));
+    let hex = || {
+        format!(
+            "{{ {} }}",
+            Vec::from_iter(pattern.0.iter().map(cell)).join(" ")
+        )
+    };
+    pattern.bytes().and_then(|it| text(&it)).unwrap_or_else(hex)
+}
+
+fn text(bytes: &[u8]) -> Option<String> {
     let (pairs, odd) = bytes.as_chunks::<2>();
     if odd.is_empty()
         && pairs
@@ -104,15 +165,12 @@ pub(super) fn literal(bytes: &[u8]) -> String {
             .all(|&[low, high]| is_printable(low) && high == 0)
     {
         let letters: String = pairs.iter().map(|pair| char::from(pair[0])).collect();
-        return format!("{} wide", quoted(&letters));
+        return Some(format!("{} wide", quoted(&letters)));
     }
     let is_text = |byte: &&u8| is_printable(**byte) || b"\t\n\r".contains(byte);
     let others: Vec<&u8> = bytes.iter().filter(|byte| !is_text(byte)).collect();
-    if others.len() <= bytes.len() / 5 && others.iter().all(|&&byte| byte == 0) {
-        return quoted(&String::from_utf8_lossy(bytes));
-    }
-    let pairs: Vec<String> = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
-    format!("{{ {} }}", pairs.join(" "))
+    (others.len() <= bytes.len() / 5 && others.iter().all(|&&byte| byte == 0))
+        .then(|| quoted(&String::from_utf8_lossy(bytes)))
 }
 
 /// Letters of any script stay as they are; all else that is not printable ASCII is escaped.
@@ -135,6 +193,12 @@ fn quoted(text: &str) -> String {
 mod tests {
     use super::*;
 
+    /// `?` stands for a wildcard.
+    fn literal(bytes: &[u8]) -> String {
+        let cells = bytes.iter().map(|&byte| (byte != b'?').then_some(byte));
+        super::literal(&Pattern(cells.collect()))
+    }
+
     #[test]
     fn each_kind_of_string_is_written_in_its_own_form() {
         assert_eq!(
@@ -143,6 +207,7 @@ mod tests {
         );
         assert_eq!(literal(b"w\0i\0d\0e\0"), r#""wide" wide"#);
         assert_eq!(literal(b"\x55\x8b\xec"), "{ 55 8B EC }");
+        assert_eq!(literal(b"h????P"), "{ 68 ?? ?? ?? ?? 50 }");
     }
 
     #[test]

@@ -187,14 +187,14 @@ pub(crate) fn list_corpus(
 }
 
 /// What SAMPLES turned out to be.
-pub(super) enum Found {
+pub(crate) enum Found {
     Table(FeatureTable),
     Files(Vec<Labelled>),
 }
 
 /// Every sample, with the family of its folder unless there are labels. In a table, the columns
 /// named in `features` are features whatever they look like.
-pub(super) fn find_labelled(
+pub(crate) fn find_labelled(
     samples: &[PathBuf],
     options: &CorpusOptions,
     labels: Option<&LabelIndex>,

@@ -18,7 +18,7 @@ pub use classify::{ClassifyOptions, classify, classify_found, classify_samples, 
 pub use columns::TableColumns;
 pub use compare::{CompareOptions, compare};
 pub use corpus::{CorpusOptions, read_corpus};
-pub(crate) use corpus::{leave_out, list_corpus};
+pub(crate) use corpus::{Found, find_labelled, leave_out, list_corpus};
 pub use export::{Export, ExportOptions, features};
 pub use inspect::{Inspected, inspect, inspect_paths};
 pub use inspect_samples::{Inspections, inspect_samples};

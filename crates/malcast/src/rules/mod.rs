@@ -1,13 +1,19 @@
 //! `rules`: labelled samples become YARA rules.
 
+mod lone;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-pub use malcast_families::rules::{FamilyRule, Hits, NoRule, Rule, Rules};
+use malcast_families::Warnings;
+pub use malcast_families::rules::{FamilyRule, Guard, Hits, NoRule, Rule, Rules, Variant};
+use malcast_names::family_key;
 
-use crate::families::{CorpusOptions, Feature, Recipe, read_corpus};
+use crate::families::{BENIGN, Corpus, CorpusOptions, Feature, Recipe, read_corpus};
 use crate::{Context, Error, Outcome, Output, OutputKind, Result};
+
+/// A message names so many families.
+const NAMED: usize = 5;
 
 /// The options of [`rules`].
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,6 +21,10 @@ use crate::{Context, Error, Outcome, Output, OutputKind, Result};
 pub struct RulesOptions {
     #[cfg_attr(feature = "cli", command(flatten))]
     pub corpus: CorpusOptions,
+    /// Write a rule only for this family or cluster, and test it on the others; may be repeated.
+    /// For a single sample, the name that its rule gets
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub family: Vec<String>,
     /// Replace the output even if it is not an earlier one of malcast's
     #[cfg_attr(feature = "cli", arg(long))]
     pub force: bool,
@@ -34,8 +44,14 @@ pub fn rules(
     let output = Output::claim(output, OutputKind::Rules, options.force, inputs)?;
     let context = &output.context(context);
     let recipe = Recipe::default().with_features(&[Feature::Bytes]);
-    let corpus = read_corpus(samples, &options.corpus, &recipe, context)?;
-    let found = malcast_families::rules::rules(&corpus.value, context.seed, &context.progress)?;
+    let corpus = match lone::read(samples, options, &recipe, context)? {
+        Some(corpus) => corpus,
+        None => read_corpus(samples, &options.corpus, &recipe, context)?,
+    };
+    let wanted = wanted_keys(&corpus.value, &options.family)?;
+    let is_wanted = |family: &str| wanted.is_empty() || wanted.contains(&family_key(family));
+    let (seed, progress) = (context.seed, &context.progress);
+    let found = malcast_families::rules::rules(&corpus.value, &is_wanted, seed, progress)?;
     let mut outcome = corpus.map(|_| found);
 
     let Rules {
@@ -50,12 +66,44 @@ pub fn rules(
                     clean programs; name a folder of them with --benign";
         outcome.warnings.push(risk.to_owned());
     }
+    let mut warnings = Warnings::default();
+    let named = |is_so: fn(&Rule) -> bool| {
+        let found = families
+            .iter()
+            .filter(move |it| it.rule.as_ref().is_some_and(is_so));
+        found.map(|it| &it.family)
+    };
+    warnings.count(
+        "rules that no other files of their kind tested, or too few; name clean files of that kind with --benign",
+        named(|rule| !rule.untested_kinds.is_empty()),
+    );
+    warnings.count(
+        "rules that match only the unpacked content of some samples",
+        named(|rule| rule.only_unpacked > 0),
+    );
+    outcome.warnings.extend(warnings.warnings);
     output.write_text(&outcome.value.to_yara())?;
     Ok(outcome)
 }
 
+/// The key of each of these names, which have to be families of the corpus.
+fn wanted_keys(corpus: &Corpus, names: &[String]) -> Result<Vec<String>> {
+    let families = Vec::from_iter(corpus.families().iter().filter(|it| *it != BENIGN));
+    let key = |name: &String| {
+        let key = family_key(name);
+        let is_known = families.iter().any(|it| family_key(it) == key);
+        is_known.then_some(key).ok_or_else(|| {
+            let some = Vec::from_iter(families.iter().take(NAMED).map(|it| it.as_str()));
+            Error::Usage(format!(
+                "--family {name}: no sample is of that family; name one such as {}",
+                some.join(", ")
+            ))
+        })
+    };
+    names.iter().map(key).collect()
+}
+
 fn no_rules(families: &[FamilyRule]) -> Error {
-    const NAMED: usize = 5;
     let reason =
         |family: &FamilyRule| Some(format!("{}: {}", family.family, family.reason.as_ref()?));
     let mut reasons: Vec<String> = families.iter().filter_map(reason).take(NAMED).collect();

@@ -1,7 +1,12 @@
 //! Rules as rows.
 
-use super::{FamilyRule, Rules};
+use super::{FamilyRule, Rule, Rules};
 use crate::{Cell, Table, Tabular, row};
+
+/// `None` if none of the family's samples could be set aside.
+fn trial_coverage(rule: &Rule) -> Option<f64> {
+    (rule.set_aside.samples > 0).then(|| rule.set_aside.coverage())
+}
 
 impl Tabular for Rules {
     fn table(&self) -> Table {
@@ -17,6 +22,9 @@ impl Tabular for Rules {
             "set_aside_false_hits",
             "reason",
             "unpacked",
+            "same_kind_samples",
+            "only_unpacked",
+            "caution",
         ];
         let cells = |family: &FamilyRule| {
             let rule = family.rule.as_ref();
@@ -28,10 +36,14 @@ impl Tabular for Rules {
                 rule.map(|rule| rule.threshold),
                 rule.map(|rule| rule.measured.coverage()),
                 rule.map(|rule| rule.measured.false_hits),
-                rule.map(|rule| rule.set_aside.coverage()),
+                rule.and_then(trial_coverage),
                 rule.map(|rule| rule.set_aside.false_hits),
                 family.reason.as_ref().map(ToString::to_string),
                 family.unpacked,
+                rule.map(|rule| rule.same_kind_samples),
+                rule.map(|rule| rule.only_unpacked),
+                rule.map(|rule| rule.cautions().join(" "))
+                    .filter(|it| !it.is_empty()),
             ]
         };
         Table::new(columns, self.families.iter().map(cells))
@@ -45,8 +57,9 @@ impl Tabular for Rules {
                 &family.family,
                 of(rule.threshold, rule.strings.len()),
                 of(rule.measured.matched, rule.measured.samples),
-                Cell::percent(rule.set_aside.coverage(), 0),
+                trial_coverage(rule).map(|share| Cell::percent(share, 0)),
                 of(rule.set_aside.false_hits, rule.set_aside.other_samples),
+                rule.same_kind_samples,
             ])
         });
         let columns = [
@@ -55,16 +68,14 @@ impl Tabular for Rules {
             "matches",
             "trial coverage",
             "trial false hits",
+            "others of its kind",
         ];
         let note = "Trials are rules made without a third of the samples, and tried on that third.";
-        let unpacked = self
-            .families
-            .iter()
-            .filter(|it| it.rule.is_some() && it.unpacked > 0);
-        let unpacked = unpacked.map(|FamilyRule { family, samples, unpacked, .. }| {
-format!("{family}: {unpacked} of its {samples} samples were unpacked, and the rule may match only their unpacked content.")
-});
-        let mut tables = vec![unpacked.fold(
+        let cautions = self.families.iter().flat_map(|family| {
+            let cautions = family.rule.iter().flat_map(Rule::cautions);
+            cautions.map(|caution| format!("{}: {caution}", family.family))
+        });
+        let mut tables = vec![cautions.fold(
             Table::new(columns, written).titled("Rules").noting(note),
             Table::noting,
         )];

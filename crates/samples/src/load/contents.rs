@@ -106,6 +106,12 @@ pub(crate) fn joined(parts: &[&Part], wanted: Wanted, sink: Option<Sink<'_>>) ->
                 (next, is_first) = (resume + chunk.len() as u64, false);
             }
         }
+        if let Some(executable) = executable
+            .as_ref()
+            .filter(|_| wanted.contains(Wanted::MARKS))
+        {
+            executable.add_marks(start, &mut sample.marks);
+        }
         start += part.size;
         if let Some(executable) = executable {
             if wanted.contains(Wanted::OPCODES) {

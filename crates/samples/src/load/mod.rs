@@ -31,7 +31,7 @@ pub(crate) fn sample(
         let unwraps = handle.unwraps && sample.kind == Kind::Other;
         // Any file may hold a program.
         let views = match unwraps {
-            true => ReadAs::Executable.views() | Wanted::PARTS | Wanted::RUNTIME,
+            true => ReadAs::Executable.views() | Wanted::PARTS | Wanted::RUNTIME | Wanted::MARKS,
             false => file.read_as.views(),
         };
         let wanted = wanted & if index == 0 { views | HASHES } else { views };

@@ -1,6 +1,6 @@
 //! Headers that are falsified or unusual, other processors, .NET's code and Go's runtime.
 
-use malcast_samples::{Kind, Sample, Wanted};
+use malcast_samples::{Kind, Mark, Sample, Wanted};
 
 use crate::fixtures::*;
 use crate::{imports, named, read, spelled};
@@ -138,6 +138,19 @@ fn dotnet_gives_its_il_its_literals_and_the_members_of_generic_types() {
     );
     assert_eq!(imports(&sample), [":List`1", ":List`1::Add"]);
     assert!(strings(&sample).contains(&LITERAL));
+
+    // The literal's text is at 0x3d2. The body starts at 0x601, and has its token at 0x611.
+    let mark = |at: u64| {
+        sample
+            .marks
+            .iter()
+            .rfind(|it| it.0.contains(&at))
+            .unwrap()
+            .1
+    };
+    assert_eq!([0x40, 0x381].map(mark), [Mark::Toolchain; 2]);
+    assert_eq!([0x3d2, 0x606, 0x610, 0x614].map(mark), [Mark::Own; 4]);
+    assert_eq!([0x611, 0x613].map(mark), [Mark::Address; 2]);
 }
 
 /// A 32-bit program whose last function uses the middle of a run of strings and calls the first.

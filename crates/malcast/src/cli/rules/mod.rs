@@ -11,7 +11,7 @@ pub(super) enum Command {
     /// Write a YARA rule for each family
     #[command(after_help = "Example:\n  malcast rules samples --benign benign -o families.yar")]
     Rules {
-        /// A folder of family folders, or any folder or archive with --labels
+        /// A folder of family folders, any folder or archive with --labels, or one sample
         #[arg(required_unless_present = "files_from")]
         samples: Option<PathBuf>,
         /// The file of rules to write

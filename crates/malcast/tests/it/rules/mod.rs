@@ -113,7 +113,6 @@ fn a_sample_unlike_its_family_counts_against_the_coverage_and_a_copy_does_not() 
 fn a_family_without_a_sound_rule_gets_none_and_the_reason() {
     let sandbox = corpus();
     sandbox.write("benign/mislabelled", passages(2, 50));
-    sandbox.write("samples/Lone/1", passages(3, 51));
     for sample in 0..4_u64 {
         sandbox.write(
             &format!("samples/Packed/{sample}"),
@@ -122,13 +121,7 @@ fn a_family_without_a_sound_rule_gets_none_and_the_reason() {
         sandbox.write(&format!("samples/Traced/{sample}.trace"), "push mov call");
     }
     let rows = sandbox.succeed(RULES).rows();
-    let reasons = [
-        "",
-        "mislabelled",
-        "only one sample",
-        "share too few",
-        "has bytes",
-    ];
+    let reasons = ["", "mislabelled", "share too few", "has bytes"];
     assert_eq!(rows.len(), reasons.len());
     for (row, reason) in rows.iter().zip(reasons) {
         assert!(
@@ -206,4 +199,61 @@ fn rules_are_the_same_on_any_number_of_threads() {
     };
     assert!(written(1).contains("malcast_Large"));
     assert_eq!(written(1), written(4));
+}
+
+#[test]
+fn one_sample_gets_a_rule_without_a_trial_coverage() {
+    let sandbox = corpus();
+    let command = "rules samples/A/0 --benign benign --benign samples/B -o out.yar --format csv";
+    let rows = sandbox.succeed(&format!("{command} --family Lone")).rows();
+    let cells = [
+        "family",
+        "false_hits",
+        "set_aside_coverage",
+        "same_kind_samples",
+    ];
+    assert_eq!(cells.map(|it| &rows[0][it]), ["Lone", "0", "", "7"]);
+    sandbox.refuse(&format!("{command} --family benign"), "cannot be the name");
+    sandbox.refuse("rules benign/tool --benign benign -o out.yar", "benign");
+}
+
+#[test]
+fn one_cluster_gets_a_rule_that_the_other_clusters_test() {
+    let sandbox = corpus();
+    let mut clusters = String::from("sample,cluster\n");
+    for sample in 0..12 {
+        let (folder, cluster) = [("A", 1), ("B", 2)][sample / 6];
+        clusters += &format!("samples/{folder}/{sample},{cluster}\n");
+    }
+    sandbox.write("clusters.csv", clusters);
+    let command = "rules samples --labels clusters.csv --label-column cluster --benign benign";
+    let of_folder = strings(&sandbox, "rules samples --benign benign", 1);
+    assert_eq!(
+        strings(&sandbox, &format!("{command} --family 2"), 0),
+        of_folder
+    );
+    sandbox.refuse(&format!("{command} --family 3 -o out.yar"), "such as 1, 2");
+}
+
+#[test]
+fn a_rule_says_how_many_samples_it_matches_only_unpacked() {
+    let sandbox = Sandbox::new();
+    let script = |sample: u64| {
+        let lines = (0..30).map(|line| format!("echo {};\n", hex::encode(noise(line, 20))));
+        lines.collect::<String>() + &hex::encode(noise(!sample, 2000))
+    };
+    sandbox.write("samples/A/plain", script(0));
+    for sample in 1..3 {
+        let text = format!("\u{feff}{}", script(sample));
+        let wide = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        sandbox.write(&format!("samples/A/{sample}"), wide);
+    }
+    let run = sandbox.succeed("rules samples -o out.yar --format csv");
+    assert_eq!(run.rows()[0]["only_unpacked"], "2");
+    assert!(run.stderr.contains("only the unpacked content"));
+    let text = fs::read_to_string(sandbox.path("out.yar")).unwrap();
+    assert!(
+        text.contains("only the unpacked content of 2 of its 3 samples"),
+        "{text}"
+    );
 }

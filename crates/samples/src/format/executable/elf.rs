@@ -10,6 +10,8 @@ use crate::view::imports::name;
 
 const MAX_DYNAMIC_ENTRIES: usize = 4096;
 const MAX_SYMBOLS: usize = 1 << 20;
+/// How the names start of the linker's sections that have the same type as code and data.
+const LINKER_SECTIONS: [&str; 3] = [".eh_frame", ".got", ".plt"];
 
 /// The kernel ignores the bytes that give the class and the byte order, so malware falsifies them.
 /// The size of a program header tells both.
@@ -147,6 +149,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
                 _ => None,
             },
             is_big_endian,
+            tables: self.tables(&sections),
             sections,
             imports: imports.flatten().unwrap_or_default(),
             end: self.end().filter(|&end| end >= size_of::<Elf>() as u64),
@@ -164,6 +167,40 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
             ],
             ..Image::default()
         }
+    }
+
+    /// The headers, the linker's sections and, for a file without sections, what its segments and
+    /// its dynamic table say of them. `sections` starts with the named ones.
+    fn tables(&self, sections: &[Section<'a>]) -> Vec<&'a [u8]> {
+        let named = self.sections.iter().skip(1).zip(sections);
+        let named = named.filter(|(header, section)| {
+            header.sh_type(self.endian) != elf::SHT_PROGBITS
+                || LINKER_SECTIONS
+                    .iter()
+                    .any(|it| section.name.starts_with(it))
+        });
+        let segments = [
+            elf::PT_INTERP,
+            elf::PT_NOTE,
+            elf::PT_DYNAMIC,
+            elf::PT_GNU_EH_FRAME,
+        ];
+        let segments = segments.into_iter().flat_map(|kind| self.of_type(kind));
+        let value = |tag| Some(self.dynamic_entries().find(|it| it.0 == tag)?.1);
+        let names = || {
+            Some(clipped(
+                self.at(value(elf::DT_STRTAB)?)?,
+                0,
+                value(elf::DT_STRSZ)?,
+            ))
+        };
+        let headers = size_of::<Elf>() + size_of_val(self.segments);
+        named
+            .map(|it| it.1.data)
+            .chain(segments.map(|it| it.1))
+            .chain(names())
+            .chain([clipped(self.file, 0, headers as u64)])
+            .collect()
     }
 
     fn entry(&self) -> u64 {

@@ -28,6 +28,8 @@ pub(super) struct Image<'a> {
     pub(super) base: u64,
     pub(super) dotnet: Option<dotnet::Metadata<'a>>,
     pub(super) sections: Vec<Section<'a>>,
+    /// What the linker put into those sections, such as relocations and unwinding tables.
+    pub(super) tables: Vec<&'a [u8]>,
     /// Empty unless they were asked for.
     pub(super) imports: Imports,
     /// So many of the first imports are those of a PE file's import table.
@@ -57,6 +59,16 @@ impl<'a> Image<'a> {
             is_new
         };
         loaded.map(|section| section.data).filter(is_new)
+    }
+
+    /// The addresses from the start of its first section in memory to the end of its last.
+    pub(super) fn span(&self) -> Range<u64> {
+        let span =
+            |it: &Section<'_>| Some(it.address?..it.address?.saturating_add(it.virtual_size));
+        let spans = self.sections.iter().filter_map(span);
+        spans
+            .reduce(|all, one| all.start.min(one.start)..all.end.max(one.end))
+            .unwrap_or_default()
     }
 
     fn section_at(&self, address: u64) -> Option<(&Section<'a>, &'a [u8])> {

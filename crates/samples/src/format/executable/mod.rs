@@ -6,6 +6,7 @@ mod dotnet;
 mod elf;
 mod image;
 mod mach_o;
+mod marks;
 mod pe;
 mod runtime;
 
@@ -14,7 +15,7 @@ use std::ops::Range;
 use object::{Pod, ReadRef};
 
 use crate::entropy::is_opaque;
-use crate::limits::MAX_NAME_BYTES;
+use crate::limits::{MAX_CODE_BYTES, MAX_NAME_BYTES};
 use crate::view::structure::Histogram;
 use crate::view::tokens::TokenWriter;
 use crate::{Import, Imports, Kind, Platform, Structure, Wanted};
@@ -170,22 +171,34 @@ impl<'a> Executable<'a> {
     pub(crate) fn add_opcodes(&self, writer: &mut Option<TokenWriter>) {
         let (image, len) = (&self.image, self.file.len());
         if let Some(processor) = image.processor {
-            let sections = image.sections.iter().filter(|section| section.is_code());
-            let code = match self.own() {
-                Some(own) => own.functions.clone(),
-                None => sections.map(|section| section.data).collect(),
-            };
-            processor.add_opcodes(code.into_iter(), len, writer.get_or_insert_default());
+            processor.add_opcodes(self.code().into_iter(), len, writer.get_or_insert_default());
         }
-        if let Some(metadata) = &image.dotnet {
-            let at = |address| image.at(image.base.wrapping_add(address));
-            metadata.add_opcodes(at, len, writer.get_or_insert_default());
+        if image.dotnet.is_some() {
+            // Methods may share a body.
+            let bodies = within(self.method_bodies(), len.min(MAX_CODE_BYTES));
+            dotnet::add_opcodes(bodies, writer.get_or_insert_default());
         }
     }
 
     /// What a PE file's import table lists, which is neither delay-loaded nor of .NET.
     pub(crate) fn import_table(&self) -> &[Import] {
         &self.image.imports.entries()[..self.image.import_table_len]
+    }
+
+    /// Its own native code.
+    fn code(&self) -> Vec<&'a [u8]> {
+        let sections = self.image.sections.iter().filter(|it| it.is_code());
+        match self.own() {
+            Some(own) => own.functions.clone(),
+            None => sections.map(|section| section.data).collect(),
+        }
+    }
+
+    /// The IL of each .NET method.
+    fn method_bodies(&self) -> impl Iterator<Item = &'a [u8]> {
+        let image = &self.image;
+        let at = move |address| image.at(image.base.wrapping_add(address));
+        image.dotnet.iter().flat_map(move |it| it.method_bodies(at))
     }
 
     pub(crate) fn add_imports(self, imports: &mut Imports) {

@@ -23,6 +23,14 @@ const PAGE: u32 = 0x1000;
 const SYMBOL_BYTES: u64 = 18;
 /// In the CLR header's flags: the file has no native code.
 const IL_ONLY: u32 = 1;
+const LINKER_TABLES: [usize; 6] = [
+    pe::IMAGE_DIRECTORY_ENTRY_IMPORT,
+    pe::IMAGE_DIRECTORY_ENTRY_EXCEPTION,
+    pe::IMAGE_DIRECTORY_ENTRY_BASERELOC,
+    pe::IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG,
+    pe::IMAGE_DIRECTORY_ENTRY_IAT,
+    pe::IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT,
+];
 
 /// Whether a file that starts with `MZ` has the PE signature, or has room for it beyond `head`.
 pub(super) fn may_be(head: &[u8]) -> bool {
@@ -178,6 +186,7 @@ fn parse_as<Pe: ImageNtHeaders>(file: &[u8], with_imports: bool) -> Option<Image
         sections: sections
             .map(|(entry, it)| section(entry, it.1, base, entry_point))
             .collect(),
+        tables: linker_tables(&mapped, directory),
         is_dump,
         ..Image::default()
     };
@@ -261,6 +270,33 @@ fn parse_as<Pe: ImageNtHeaders>(file: &[u8], with_imports: bool) -> Option<Image
         ),
     ];
     Some(image)
+}
+
+/// Of the exports, the names are the author's, and the three arrays are the linker's.
+fn linker_tables<'a>(
+    mapped: &Mapped<'a>,
+    directory: impl Fn(usize) -> (u32, u32),
+) -> Vec<&'a [u8]> {
+    let whole = LINKER_TABLES
+        .map(&directory)
+        .map(|(address, size)| (address, u64::from(size)));
+    let exports = mapped.at(directory(pe::IMAGE_DIRECTORY_ENTRY_EXPORT).0);
+    let arrays = exports
+        .read_at::<pe::ImageExportDirectory>(0)
+        .into_iter()
+        .flat_map(|it| {
+            [
+                (it.address_of_functions, it.number_of_functions, 4),
+                (it.address_of_names, it.number_of_names, 4),
+                (it.address_of_name_ordinals, it.number_of_names, 2),
+            ]
+        });
+    let arrays =
+        arrays.map(|(address, count, width)| (address.get(LE), width * u64::from(count.get(LE))));
+    let tables = whole.into_iter().chain(arrays);
+    tables
+        .map(|(address, size)| clipped(mapped.at(address), 0, size))
+        .collect()
 }
 
 /// Where the COFF symbols and their names end, if they follow the sections as MinGW leaves them.

@@ -1,5 +1,6 @@
 //! Machine code, by a linear sweep: its opcodes, and what its instructions refer to.
 
+mod addresses;
 mod arm;
 mod mips;
 mod x86;

@@ -1,6 +1,8 @@
 //! The opcodes of .NET methods (ECMA-335, II.25.4 and III). Each starts with `il.`. The short and
 //! typed forms of an instruction have one name, since obfuscators and compilers swap them.
 
+use std::sync::LazyLock;
+
 use super::number;
 use crate::format::executable::clipped;
 use crate::view::tokens::TokenWriter;
@@ -63,30 +65,64 @@ pub(super) fn body(method: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// A body ends at its first unused opcode, as an encrypted one soon does. A `nop` is left out.
-pub(super) fn add_opcodes<'a>(bodies: impl Iterator<Item = &'a [u8]>, writer: &mut TokenWriter) {
-    let mut decoded = [[None; 256]; 2];
-    for mut code in bodies {
-        loop {
-            let (table, opcode, rest) = match code {
-                [0, rest @ ..] => {
-                    code = rest;
-                    continue;
-                }
-                [TWO_BYTES, opcode, rest @ ..] => (1, *opcode, rest),
-                [opcode, rest @ ..] => (0, *opcode, rest),
-                [] => break,
-            };
-            let known = decoded[table][usize::from(opcode)].get_or_insert_with(|| {
-                let ranges = [ONE_BYTE, SECOND_BYTE][table];
-                let (_, name, operand) = ranges[ranges.partition_point(|it| it.0 <= opcode) - 1];
-                (!name.is_empty()).then(|| (writer.id(format!("il.{name}").as_bytes()), operand))
-            });
-            let Some((id, operand)) = *known else { break };
+struct Instruction<'a> {
+    /// Its last byte, plus 256 if it has two.
+    opcode: usize,
+    name: &'static str,
+    operand: &'a [u8],
+}
+
+/// The name and the operand's length for each [`Instruction::opcode`].
+static OPCODES: LazyLock<[(&str, usize); 512]> = LazyLock::new(|| {
+    std::array::from_fn(|opcode| {
+        let ranges = [ONE_BYTE, SECOND_BYTE][opcode / 256];
+        let (_, name, operand) = ranges[ranges.partition_point(|it| it.0 <= opcode as u8) - 1];
+        (name, operand)
+    })
+});
+
+/// A body ends at its first unused opcode, as an encrypted one soon does.
+fn instructions(mut code: &[u8]) -> impl Iterator<Item = Instruction<'_>> {
+    let opcodes = &*OPCODES;
+    std::iter::from_fn(move || {
+        let (opcode, rest) = match code {
+            [TWO_BYTES, opcode, rest @ ..] => (256 + usize::from(*opcode), rest),
+            [opcode, rest @ ..] => (usize::from(*opcode), rest),
+            [] => return None,
+        };
+        let (name, length) = opcodes[opcode];
+        let targets = (opcode == usize::from(SWITCH)).then(|| number(rest, 0, 4));
+        let operand = clipped(rest, 0, length as u64 + 4 * targets.flatten().unwrap_or(0));
+        code = &rest[operand.len()..];
+        (!name.is_empty()).then_some(Instruction {
+            opcode,
+            name,
+            operand,
+        })
+    })
+}
+
+/// A `nop` is left out.
+pub(in crate::format::executable) fn add_opcodes<'a>(
+    bodies: impl Iterator<Item = &'a [u8]>,
+    writer: &mut TokenWriter,
+) {
+    let mut ids = [None; 512];
+    for body in bodies {
+        for Instruction { opcode, name, .. } in instructions(body).filter(|it| it.opcode != 0) {
+            let id = *ids[opcode].get_or_insert_with(|| writer.id(format!("il.{name}").as_bytes()));
             writer.push_id(id);
-            let targets = number(rest, 0, 4).filter(|_| opcode == SWITCH);
-            code = clipped(rest, operand as u64 + 4 * targets.unwrap_or(0), u64::MAX);
         }
         writer.push_break();
     }
+}
+
+/// The row of each token in a body, without the byte that names its table. Every operand of four
+/// bytes is a token, but for constants and the targets of branches.
+pub(in crate::format::executable) fn tokens(body: &[u8]) -> impl Iterator<Item = &[u8]> {
+    instructions(body).filter_map(|it| match (it.opcode, it.operand) {
+        (0x20 | 0x22 | 0x38..=0x45 | 0xdd, _) => None,
+        (_, [row @ .., _]) => (row.len() == 3).then_some(row),
+        _ => None,
+    })
 }

@@ -5,8 +5,8 @@ mod tables;
 
 use super::{c_string, clipped};
 use crate::Imports;
-use crate::limits::{MAX_CODE_BYTES, MAX_STRINGS};
-use crate::view::tokens::TokenWriter;
+use crate::limits::MAX_STRINGS;
+pub(super) use il::{add_opcodes, tokens};
 use tables::Tables;
 
 pub(super) const MAGIC: &[u8] = b"BSJB";
@@ -47,17 +47,13 @@ impl<'a> Metadata<'a> {
         }
     }
 
-    /// `at` gives the bytes from a relative address on. Methods may share a body, so `file_len`
-    /// bounds the work too.
-    pub(super) fn add_opcodes(
+    /// The IL of each method. `at` gives the bytes from a relative address on.
+    pub(super) fn method_bodies(
         &self,
         at: impl Fn(u64) -> &'a [u8],
-        file_len: usize,
-        writer: &mut TokenWriter,
-    ) {
+    ) -> impl Iterator<Item = &'a [u8]> {
         let addresses = self.tables.iter().flat_map(Tables::method_addresses);
-        let bodies = addresses.filter_map(|address| il::body(at(address)));
-        il::add_opcodes(super::within(bodies, file_len.min(MAX_CODE_BYTES)), writer);
+        addresses.filter_map(move |address| il::body(at(address)))
     }
 
     /// The UTF-16 text of each string literal.
