@@ -226,13 +226,16 @@ fn one_cluster_gets_a_rule_that_the_other_clusters_test() {
         clusters += &format!("samples/{folder}/{sample},{cluster}\n");
     }
     sandbox.write("clusters.csv", clusters);
-    let command = "rules samples --labels clusters.csv --label-column cluster --benign benign";
+    let command = "rules samples --labels clusters.csv --benign benign";
     let of_folder = strings(&sandbox, "rules samples --benign benign", 1);
     assert_eq!(
-        strings(&sandbox, &format!("{command} --family 2"), 0),
+        strings(&sandbox, &format!("{command} --family cluster-2"), 0),
         of_folder
     );
-    sandbox.refuse(&format!("{command} --family 3 -o out.yar"), "such as 1, 2");
+    sandbox.refuse(
+        &format!("{command} --family 3 -o out.yar"),
+        "such as cluster-1, cluster-2",
+    );
 }
 
 #[test]
