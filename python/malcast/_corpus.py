@@ -46,7 +46,7 @@ def cluster(samples: Paths | Frame, **options: Any) -> Result:
 
 @documented("rules")
 def rules(samples: Paths, output: StrPath, **options: Any) -> Result:
-    """Writes a YARA rule for each family."""
+    """Writes a YARA rule for each family, or for a single sample."""
     with Call("rules", options) as call:
         return call.run(call.paths(samples), output)
 
