@@ -13,9 +13,6 @@ use crate::Error;
 /// The strings of one draft, by variant. A family that others test has a single variant.
 pub(super) type Draft = Vec<Vec<Pattern>>;
 
-/// A window, and the string that it grew into.
-type Grown = ([Cell; WIDTH], Pattern);
-
 /// A window, and what the holders seen so far agree on before and after it, running away from it.
 #[derive(Clone)]
 struct Surroundings {
@@ -96,15 +93,12 @@ pub(super) fn strings(
             }
         });
     }
-    let grown = |chosen: &Chosen| {
-        let surroundings = agreed.get(chosen)?;
-        Some((surroundings.window, surroundings.pattern(chosen.0)?))
-    };
+    let grown = |chosen: &Chosen| agreed.get(chosen)?.pattern(chosen.0);
     Ok(drafts.map(|variants| {
         let mut draft = Draft::new();
         for chosen in variants {
             // Scanners warn of a string that is twice in a rule.
-            let is_new = |new: &Grown| !draft.iter().flatten().any(|it| *it == new.1);
+            let is_new = |new: &Pattern| !draft.iter().flatten().any(|it| it == new);
             let strings = sifted(chosen.iter().filter_map(grown).filter(is_new));
             draft.extend((strings.len() >= LOWEST).then_some(strings));
         }
@@ -112,17 +106,20 @@ pub(super) fn strings(
     }))
 }
 
-/// Of patterns that hold one another's window, only the first, since they would count twice.
-fn sifted(patterns: impl Iterator<Item = Grown>) -> Vec<Pattern> {
-    let holds = |one: &Grown, other: &Grown| one.1.0.windows(WIDTH).any(|it| it == other.0);
-    let mut kept: Vec<Grown> = Vec::new();
+/// Of patterns that overlap, only the first, since their passage would count twice.
+fn sifted(patterns: impl Iterator<Item = Pattern>) -> Vec<Pattern> {
+    let starts_in = |Pattern(one): &Pattern, Pattern(other): &Pattern| {
+        (0..=other.len() - WIDTH).any(|at| one.iter().zip(&other[at..]).all(|it| it.0 == it.1))
+    };
+    let mut kept: Vec<Pattern> = Vec::new();
     for new in patterns {
         if !kept
             .iter()
-            .any(|it| it.1 == new.1 || holds(it, &new) || holds(&new, it))
+            .any(|it| starts_in(it, &new) || starts_in(&new, it))
         {
             kept.push(new);
         }
     }
-    kept.into_iter().take(MOST_STRINGS).map(|it| it.1).collect()
+    kept.truncate(MOST_STRINGS);
+    kept
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::content::GRAM;
+
 /// In bytes.
 pub(super) const LONGEST: usize = 64;
 /// Bytes other than text are grown to this length at most, which one line can show.
@@ -9,7 +11,7 @@ pub(super) const LONGEST_HEX: usize = 28;
 /// In characters.
 pub(super) const SHORTEST_TEXT: usize = 12;
 /// Other strings have at least so many bytes that are no wildcards.
-const FEWEST_BYTES: usize = 8;
+const FEWEST_BYTES: usize = GRAM;
 /// A scanner is slow on a string unless so many different bytes stand together in it.
 const ATOM: usize = 3;
 

@@ -214,7 +214,8 @@ fn one_sample_gets_a_rule_without_a_trial_coverage() {
     ];
     assert_eq!(cells.map(|it| &rows[0][it]), ["Lone", "0", "", "7"]);
     sandbox.refuse(&format!("{command} --family benign"), "cannot be the name");
-    sandbox.refuse("rules benign/tool --benign benign -o out.yar", "benign");
+    sandbox.write("copy", passages(LIBRARY, 99));
+    sandbox.refuse("rules copy --benign benign -o out.yar", "among the benign");
 }
 
 #[test]
