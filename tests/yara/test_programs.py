@@ -121,7 +121,9 @@ def test_a_file_of_another_type_or_a_far_larger_one_does_not_match(tmp_path):
 
 def test_a_packer_gets_no_rule_until_other_files_rule_its_stub_out(tmp_path):
     def packed(payload, build):
-        return elf(X86, random.Random(payload).randbytes(9000), texts("stub", 30) + texts(build, 9))
+        return elf(
+            X86, random.Random(payload).randbytes(9000), texts("stub", 30) + texts(build, 20)
+        )
 
     write(tmp_path / "samples" / "Bot", {f"{n}": packed(n, "key") for n in range(3)})
     command = [PROGRAM, "rules", "samples", "-o", "out.yar"]

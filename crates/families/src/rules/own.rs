@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use malcast_samples::{Handle, Mark, Piece, Wanted};
 
-use super::pattern::{Cell, LONGEST, LONGEST_HEX, SHORTEST_TEXT, text_length};
+use super::pattern::{Cell, LONGEST, LONGEST_HEX, SHORTEST_TEXT, is_printable, text_length};
 use super::windows::{WIDTH, Window};
 use crate::Error;
 use crate::content::MOST_HELD;
@@ -69,7 +69,9 @@ impl OwnBytes {
             return None;
         }
         let Some(width) = window.letter_width() else {
-            return Some(at - at % LONGEST_HEX);
+            // The windows within a text grow into all of it, and this one would not.
+            let touches_text = self.is_in_text(at) || self.is_in_text(at + WIDTH - 1);
+            return (!touches_text).then_some(at - at % LONGEST_HEX);
         };
         let [before, after] = self.sides(at).map(|it| it.map(|at| self.cell(at)));
         let [before, after] = [(before, true), (after, false)]
@@ -93,6 +95,23 @@ impl OwnBytes {
                 (*self.marks.get(at)? != Mark::Toolchain).then_some(at)
             })
         })
+    }
+
+    /// Whether a byte is in ASCII text that is long enough to be a string.
+    fn is_in_text(&self, at: usize) -> bool {
+        let (before, after) = self.bytes.split_at(at);
+        let is_letter = |byte: &&u8| is_printable(**byte);
+        let on = after
+            .iter()
+            .take(SHORTEST_TEXT)
+            .take_while(is_letter)
+            .count();
+        let back = before
+            .iter()
+            .rev()
+            .take(SHORTEST_TEXT)
+            .take_while(is_letter);
+        on > 0 && back.count() + on >= SHORTEST_TEXT
     }
 
     /// Whether a window touches an entry of a PE import table: a zero, a small 16-bit hint, a name

@@ -65,7 +65,7 @@ fn holds(file: &[u8], quoted: &str) -> bool {
 #[test]
 fn strings_are_whole_passages_of_the_family_and_never_its_library_or_padding() {
     let found = strings(&corpus(), "rules samples --benign benign", 0);
-    assert_eq!(found.len(), 10);
+    assert_eq!(found.len(), 10, "{found:?}");
     for string in found {
         assert!(
             string.len() == 52 && holds(&passages(1, 77), &string),
