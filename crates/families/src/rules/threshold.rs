@@ -154,8 +154,9 @@ impl<'a> Trials<'a> {
         f64::from(u8::from(check_soundness(hits).is_ok())) + f1
     }
 
-    /// Of the thresholds with the most merit, the one in the middle; or the highest, if none of the
-    /// family's samples could be set aside to speak for a lower one.
+    /// Of the thresholds with the most merit, the one in the middle. It is the highest if none of
+    /// the family's samples could be set aside, or if another sample holds several strings of a
+    /// trial: then some strings are a library's.
     ///
     /// It asks for no more than half of the strings, since new variants lose some, and for no
     /// more than the rule's own samples hold. `None` if those hold too few for any threshold.
@@ -182,14 +183,8 @@ impl<'a> Trials<'a> {
         let best = possible.iter().map(|it| it.1).fold(0.0, f64::max);
         possible.retain(|it| it.1 == best);
         let last = possible.len().checked_sub(1)?;
-        Some(
-            possible[if self.family.has_folds {
-                last / 2
-            } else {
-                last
-            }]
-            .0,
-        )
+        let is_safe = self.family.has_folds && self.hits(at(LOWEST), true).false_hits == 0;
+        Some(possible[if is_safe { last / 2 } else { last }].0)
     }
 }
 
