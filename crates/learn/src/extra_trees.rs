@@ -37,6 +37,7 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
         gathered: Vec::new(),
         strata: Vec::new(),
         spare: rows.clone(),
+        tested: Vec::new(),
         random,
     };
     let least_split = rows.len() / FINEST_PART;
@@ -104,6 +105,8 @@ struct Grower<'a> {
     gathered: Vec<CodeBlock>,
     strata: Vec<Stratum>,
     spare: Vec<LabelledRow>,
+    /// The codes that a cut is applied to.
+    tested: Vec<u8>,
     random: &'a mut Random,
 }
 
@@ -190,9 +193,13 @@ impl Grower<'_> {
     ) -> (&'r mut [LabelledRow], &'r mut [LabelledRow]) {
         let block = &self.codes.blocks()[cut.lane / WIDTH];
         let (mut left, mut right) = (0, 0);
-        for index in 0..rows.len() {
+        // Fetched in a loop of their own, for the reason that `codes::gather` gives.
+        let code = |item: &LabelledRow| block[item.row as usize][cut.lane % WIDTH];
+        self.tested.clear();
+        self.tested.extend(rows.iter().map(code));
+        for (index, &code) in self.tested.iter().enumerate() {
             let item = rows[index];
-            let is_left = match block[item.row as usize][cut.lane % WIDTH] {
+            let is_left = match code {
                 MISSING => self.random.random::<f32>() < cut.left_share,
                 code => code <= cut.code,
             };

@@ -3,13 +3,13 @@
 //! A search first compares coarse rows, which are short enough for all to stay in the cache, and
 //! then only each class's most promising rows in full.
 
+mod candidates;
 mod distance;
 mod selection;
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
+use self::candidates::Candidates;
 pub use self::distance::manhattan;
 use self::distance::{coarse_sums, coarsen, sums_with_missing};
 use self::selection::{quota, widest_lanes};
@@ -149,13 +149,17 @@ impl NeighbourIndex {
             )
         };
         let mut first = 0;
-        let mut least = vec![(0, 0); usize::from(constants.neighbour_candidates)];
+        let mut least = Candidates::new(usize::from(constants.neighbour_candidates));
         let nearest = |&size: &usize| {
-            let candidates = candidates(&rough, first..first + size, &mut least, |index| {
+            let candidates = least.choose(&rough, first..first + size, |index| {
                 is_allowed(self.rows[index] as usize)
             });
             first += size;
-            let (sum, row) = candidates.map(exact).min().unwrap_or((most, 0));
+            let (sum, row) = candidates
+                .iter()
+                .map(|it| exact(it.1))
+                .min()
+                .unwrap_or((most, 0));
             ClassNeighbour {
                 row,
                 distance: sum.min(most) as f32 / most as f32,
@@ -196,41 +200,4 @@ impl NeighbourIndex {
 
 fn pick(codes: &[u8], lanes: &[usize]) -> Vec<u8> {
     lanes.iter().map(|&lane| codes[lane]).collect()
-}
-
-/// The allowed indices within `range` that have the least sums, as many as `least` has room for.
-fn candidates(
-    sums: &[u32],
-    range: Range<usize>,
-    least: &mut [(u32, usize)],
-    is_allowed: impl Fn(usize) -> bool,
-) -> impl Iterator<Item = usize> {
-    // Most stretches of this length hold none, which vector code sees.
-    const STRETCH: usize = 16;
-    least.fill((u32::MAX, 0));
-    let last = least.len() - 1;
-    for (stretch, first) in sums[range.clone()]
-        .chunks(STRETCH)
-        .zip(range.step_by(STRETCH))
-    {
-        let worst = least[last].0;
-        if !stretch.iter().fold(false, |any, &sum| any | (sum < worst)) {
-            continue;
-        }
-        for (&sum, index) in stretch.iter().zip(first..) {
-            if sum < least[last].0 && is_allowed(index) {
-                let mut slot = last;
-                while slot > 0 && least[slot - 1].0 > sum {
-                    least[slot] = least[slot - 1];
-                    slot -= 1;
-                }
-                least[slot] = (sum, index);
-            }
-        }
-    }
-    least
-        .iter()
-        .copied()
-        .filter(|&(sum, _)| sum < u32::MAX)
-        .map(|(_, index)| index)
 }
