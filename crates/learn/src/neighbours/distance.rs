@@ -37,11 +37,6 @@ pub(super) fn coarse_sums(query: &[u8; COARSE_WIDTH], rows: &[[u8; COARSE_WIDTH]
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 pub fn manhattan(query: &[u8], row: &[u8]) -> u32 {
     let mut sum = 0;
-    // Each piece costs a sum across the vector, so most of the row goes in long ones.
-    let ((long, query), (others, row)) = (query.as_chunks::<{ 4 * WIDTH }>(), row.as_chunks());
-    for (left, right) in long.iter().zip(others) {
-        sum += std::hint::black_box(sum_of_differences(left, right));
-    }
     for (left, right) in query.as_chunks::<WIDTH>().0.iter().zip(row.as_chunks().0) {
         sum += std::hint::black_box(sum_of_differences(left, right));
     }

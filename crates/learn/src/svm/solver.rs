@@ -80,9 +80,6 @@ pub(super) fn solve<R: TrainingRows>(
 ) -> Hyperplane {
     examples.shuffle(random);
     let centre = centre(rows, &examples);
-    for example in &mut examples {
-        example.dot_centre = rows.dot(&centre, example.row as usize);
-    }
     let mut state = State {
         rows,
         sum: vec![[0.0; 8]; rows.len()],
@@ -92,9 +89,10 @@ pub(super) fn solve<R: TrainingRows>(
     };
     let mut active = examples.len();
     let mut bounds = (f32::NEG_INFINITY, f32::INFINITY);
-    for _ in 0..R::MAX_PASSES {
+    for round in 0..R::MAX_PASSES {
         let was_whole = active == examples.len();
-        let (low, high) = pass(&mut state, &mut examples, &mut active, bounds);
+        let first = (round == 0).then_some(&centre[..]);
+        let (low, high) = pass(&mut state, &mut examples, &mut active, bounds, first);
         if high - low > R::TOLERANCE {
             bounds = (low.min(-R::TOLERANCE), high.clamp(R::TOLERANCE, 0.5));
             examples[..active].shuffle(random);
@@ -133,17 +131,23 @@ fn centre(rows: &impl TrainingRows, examples: &[Example]) -> Vec<Lanes> {
 
 /// Steps once along each active example, and sets aside those whose gradient holds them at a
 /// limit by more than `bounds`. Returns the range of the projected gradients.
+///
+/// The first pass is given the `centre`, and multiplies each row by it while that is in the cache.
 #[inline(always)]
 fn pass(
     state: &mut State<'_, impl TrainingRows>,
     examples: &mut [Example],
     active: &mut usize,
     bounds: (f32, f32),
+    centre: Option<&[Lanes]>,
 ) -> (f32, f32) {
     let (mut low, mut high) = (0.0_f32, 0.0_f32);
     let mut kept = 0;
     for index in 0..*active {
         let example = &mut examples[index];
+        if let Some(centre) = centre {
+            example.dot_centre = state.rows.dot(centre, example.row as usize);
+        }
         let gradient = state.gradient(example);
         let is_held = (example.alpha == 0.0 && gradient >= 0.0)
             || (example.alpha == example.cost && gradient <= 0.0);
