@@ -18,7 +18,7 @@ const MIN_RIVAL_CLASSES: f64 = 25.0;
 /// However few that is, it is fitted against so many rows.
 const MIN_RIVAL_ROWS: usize = 400;
 /// So many pairs of a row and a class are always scored out of fold.
-const MIN_SCORED_PAIRS: usize = 1 << 23;
+const MIN_SCORED_PAIRS: usize = 1 << 21;
 /// However many classes there are, so many rows are.
 const MIN_SCORED_ROWS: usize = 5000;
 
