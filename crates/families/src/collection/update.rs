@@ -1,6 +1,5 @@
 //! Adding, relabelling and removing a model's samples.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -10,11 +9,9 @@ use malcast_progress::Progress;
 use malcast_source::{Fault, Unreadable};
 
 use super::renewal::Renewal;
-use super::{Change, ChangeKind, Collection, Record, ViewRecord};
-use crate::file::stored::Row;
-use crate::passes::{Job, SentModel};
-use crate::tables::{FeatureTable, is_cluster_name};
-use crate::{Corpus, Error, LabelIndex, Model, Pass, Sketch, TrainingSample};
+use super::{Change, ChangeKind, Collection, Record};
+use crate::tables::is_cluster_name;
+use crate::{Corpus, Error, LabelIndex, Model, TrainingSample};
 use crate::{View, Warnings, Workers};
 
 /// Changes to a model, which [`finish`](Self::finish) applies.
@@ -61,13 +58,10 @@ impl<'a> Update<'a> {
         if self.is_joined {
             return Err(Error::Update("add samples before joining a model".into()));
         }
-        self.collection()?;
+        self.model.kept().ok_or(Error::NoCollection)?;
         let members = corpus.members().iter().enumerate();
         let members = Vec::from_iter(members.filter(|it| it.1.family.is_some()).map(|it| it.0));
-        let described = match corpus.table() {
-            Some(table) => self.describe_rows(table, &members)?,
-            None => self.describe_files(corpus, &members, progress)?,
-        };
+        let described = self.model.describe(corpus, &members, progress)?;
         let mut records = Vec::new();
         for (member, views) in members.into_iter().zip(described) {
             let own = &corpus.members()[member];
@@ -199,50 +193,6 @@ impl<'a> Update<'a> {
                 .clone_from(&self.names[record.sample.family.index()]);
         }
         Ok(collection)
-    }
-
-    fn describe_rows(
-        &self,
-        table: &FeatureTable,
-        rows: &[usize],
-    ) -> Result<Vec<Vec<ViewRecord>>, Error> {
-        let mut views = self.collection.iter().flat_map(|it| &it.views);
-        let columns = views.find_map(|it| it.features.table_columns());
-        let unshared = || self.model.vectorizer().unshared(&table.name, [View::Table]);
-        let matched = columns.ok_or_else(unshared)?.find_in(table)?;
-        if !matched.missing.is_empty() {
-            return Err(Error::TooFewColumns {
-                name: table.name.clone(),
-                missing: matched.missing.iter().map(|&it| it.to_owned()).collect(),
-                columns: matched.row(0).len(),
-            });
-        }
-        let describe = |&row: &usize| {
-            let values = Some(matched.row(row)).filter(|row| !row.iter().all(|it| it.is_nan()));
-            Vec::from_iter(values.map(|values| ViewRecord {
-                view: View::Table,
-                row: Row::new(&values),
-                sketch: Sketch::default(),
-                keys: Vec::new(),
-            }))
-        };
-        Ok(rows.iter().map(describe).collect())
-    }
-
-    fn describe_files(
-        &self,
-        corpus: &Corpus,
-        members: &[usize],
-        progress: &Progress,
-    ) -> Result<Vec<Vec<ViewRecord>>, Error> {
-        let pass = Pass(Job::Records(SentModel(Cow::Borrowed(self.model))));
-        let (mut records, tasks) = (BTreeMap::new(), corpus.tasks(members));
-        progress.stage("Computing features", tasks.len() as u64);
-        if let Some(workers) = corpus.workers() {
-            records = workers.run(&pass, &tasks, progress)?.records;
-        }
-        let of_task = |task: &crate::Task| records.remove(&task.id).unwrap_or_default();
-        Ok(tasks.iter().map(of_task).collect())
     }
 
     /// Adds records. One of a file that is known already `relabels` that, or else is dropped.

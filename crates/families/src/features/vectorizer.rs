@@ -275,7 +275,7 @@ impl Vectorizer {
         Err(self.unshared(handle.name(), View::of_files().filter(has)))
     }
 
-    pub(crate) fn unshared(&self, name: &str, has: impl IntoIterator<Item = View>) -> Error {
+    fn unshared(&self, name: &str, has: impl IntoIterator<Item = View>) -> Error {
         Error::NoSharedView {
             name: name.to_owned(),
             has: View::list(has),

@@ -132,7 +132,7 @@ pub(super) fn corpus_of(
 ) -> Result<Outcome<(Corpus, Vec<String>)>> {
     let mut unlabelled = Vec::new();
     let (corpus, warnings) = match found {
-        Found::Table(table) => Corpus::of_table(table, labels),
+        Found::Table(table) => Corpus::of_table(*table, labels),
         Found::Files(mut files) => {
             let is_named = |file: &Labelled| {
                 file.label.is_some() || labels.is_some_and(|labels| labels.may_know(&file.handle))
@@ -173,9 +173,9 @@ pub(crate) fn list_corpus(
         Found::Files(files) => {
             Corpus::list(files, labels.as_ref(), context.workers(), &context.progress)?
         }
-        Found::Table(FeatureTable { name, .. }) => {
+        Found::Table(table) => {
             let cause = "this is a table of features, and the samples' own files are needed";
-            return Err(Error::Input(format!("{name}: {cause}")));
+            return Err(Error::Input(format!("{}: {cause}", table.name)));
         }
     };
     outcome.absorb(warned(warnings));
@@ -188,7 +188,7 @@ pub(crate) fn list_corpus(
 
 /// What SAMPLES turned out to be.
 pub(crate) enum Found {
-    Table(FeatureTable),
+    Table(Box<FeatureTable>),
     Files(Vec<Labelled>),
 }
 
@@ -234,7 +234,7 @@ pub(crate) fn find_labelled(
                 table.name
             )));
         }
-        return Ok(warned_table(table).map(Found::Table));
+        return Ok(warned_table(table).map(|table| Found::Table(table.into())));
     }
 
     let mut outcome = Outcome::new(());

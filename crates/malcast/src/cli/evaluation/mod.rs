@@ -9,7 +9,7 @@ use crate::{Context, Result};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     Evaluate(Box<evaluate::Arguments>),
-    Cluster(cluster::Arguments),
+    Cluster(Box<cluster::Arguments>),
 }
 
 impl Command {
