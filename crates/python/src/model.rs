@@ -46,7 +46,7 @@ impl Model {
 
     fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
         let claim = || Output::claim(&path, OutputKind::Model, force, None::<&str>);
-        py.detach(|| claim()?.write(|out| out.write_all(&self.0.to_bytes())))
+        py.detach(|| claim()?.write(|out| self.0.write(out)))
             .map_err(exception)
     }
 

@@ -2,8 +2,6 @@
 //!
 //! The sketches are in the model's index of them already.
 
-use rayon::prelude::*;
-
 use super::{Collection, CollectionView, Record, ViewRecord};
 use crate::file::stored::{self, Row};
 use crate::{Dataset, Error, Model};
@@ -81,7 +79,8 @@ impl Dataset {
     /// What a model of it has to keep in order to be updated.
     pub(crate) fn into_kept(self) -> stored::Collection {
         let view = |rows: crate::dataset::ViewRows| {
-            let indices = (0..rows.matrix.len()).into_par_iter();
+            // On this thread, which can reuse the memory that learning has freed.
+            let indices = 0..rows.matrix.len();
             stored::CollectionView {
                 rows: indices.map(|it| Row::new(&rows.matrix.row(it))).collect(),
                 postings: rows.postings,

@@ -10,7 +10,7 @@ mod sections;
 pub(crate) mod stored;
 mod version_1;
 
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use crate::{Error, Model, Vectorizer, View};
@@ -25,27 +25,34 @@ impl Model {
 
     /// The model as one self-contained file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut writer, collection) = self.write_for_judging();
-        collection.inspect(|it| writer.add(None, &**it));
-        let (bytes, checksum) = writer.finish();
+        in_memory(|out| self.write(out))
+    }
+
+    /// The same to a stream, which takes less memory.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let checksum = self.write_sections(out, true)?;
         self.checksum.get_or_init(|| checksum);
-        bytes
+        Ok(())
     }
 
-    /// The same without what only an update needs.
+    /// The file without what only an update needs.
     pub(crate) fn to_bytes_for_judging(&self) -> Vec<u8> {
-        self.write_for_judging().0.finish().0
+        in_memory(|out| self.write_sections(out, false))
     }
 
-    fn write_for_judging(&self) -> (Writer, Option<Arc<stored::Collection>>) {
-        let (mut writer, model) = (Writer::new(MODEL), self.to_stored());
-        write_vectorizer(&mut writer, &model.vectorizer);
-        writer.add(None, &model.pooling);
-        writer.add(None, &model.naming);
-        for (part, learner) in model.vectorizer.views.iter().zip(&model.learners) {
-            writer.add(Some(part.view), learner);
-        }
-        (writer, model.collection)
+    fn write_sections(&self, out: &mut dyn Write, is_whole: bool) -> io::Result<u32> {
+        let model = self.to_stored();
+        sections::write(MODEL, out, |writer| {
+            write_vectorizer(writer, &model.vectorizer);
+            writer.add(None, &model.pooling);
+            writer.add(None, &model.naming);
+            for (part, learner) in model.vectorizer.views.iter().zip(&model.learners) {
+                writer.add(Some(part.view), learner);
+            }
+            if let Some(collection) = model.collection.as_deref().filter(|_| is_whole) {
+                writer.add(None, collection);
+            }
+        })
     }
 
     /// Eight hex digits that tell it from other models: the checksum of its file.
@@ -106,9 +113,8 @@ impl Model {
 impl Vectorizer {
     /// The features alone, in the model's format.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::new(VECTORIZER);
-        write_vectorizer(&mut writer, &self.to_stored());
-        writer.finish().0
+        let stored = self.to_stored();
+        in_memory(|out| sections::write(VECTORIZER, out, |it| write_vectorizer(it, &stored)))
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
@@ -122,7 +128,13 @@ impl Vectorizer {
     }
 }
 
-fn write_vectorizer(writer: &mut Writer, vectorizer: &stored::Vectorizer) {
+fn in_memory<T>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).expect("a model holds only lists of known length");
+    bytes
+}
+
+fn write_vectorizer(writer: &mut Writer<'_>, vectorizer: &stored::Vectorizer) {
     writer.add(None, &vectorizer.families);
     writer.add(None, &vectorizer.samples);
     for part in &vectorizer.views {

@@ -1,6 +1,7 @@
 //! A header with a magic, a version, a checksum and a length, and a body of named sections.
 
-use std::io::Read;
+use std::collections::VecDeque;
+use std::io::{self, BufWriter, Read, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -27,32 +28,90 @@ fn name<T: Section>(view: Option<View>) -> String {
     view.map_or(T::NAME.into(), |it| format!("{}/{}", T::NAME, it.name()))
 }
 
-pub(super) struct Writer(Vec<u8>);
+/// Writes a file, and gives its checksum. `list` adds the sections. It is called twice, first for
+/// the lengths and the checksum that come before them, so that the file is never held in memory.
+pub(super) fn write(
+    magic: Magic,
+    out: &mut dyn Write,
+    list: impl Fn(&mut Writer<'_>),
+) -> io::Result<u32> {
+    let mut writer = Writer {
+        out: None,
+        headings: VecDeque::new(),
+        body: Digest::default(),
+        outcome: Ok(()),
+    };
+    list(&mut writer);
+    let checksum = writer.body.checksum.clone().finalize();
+    out.write_all(&magic)?;
+    out.write_all(&FORMAT_VERSION.to_le_bytes())?;
+    out.write_all(&checksum.to_le_bytes())?;
+    out.write_all(&writer.body.length.to_le_bytes())?;
+    writer.out = Some(out);
+    list(&mut writer);
+    writer.outcome.map(|()| checksum)
+}
 
-impl Writer {
-    pub(super) fn new(magic: Magic) -> Self {
-        Self([&magic[..], &FORMAT_VERSION.to_le_bytes(), &[0; 12]].concat())
-    }
+pub(super) struct Writer<'a> {
+    /// `None` while the sections are measured.
+    out: Option<&'a mut dyn Write>,
+    /// Of the sections that are measured and not yet written.
+    headings: VecDeque<Heading>,
+    body: Digest,
+    /// After a failure nothing more is written.
+    outcome: io::Result<()>,
+}
 
+impl Writer<'_> {
     pub(super) fn add<T: Section>(&mut self, view: Option<View>, content: &T) {
-        self.encode::<Heading>(&(name::<T>(view), T::VERSION, [0; 8]));
-        let start = self.0.len();
-        self.encode(content);
-        let length = (self.0.len() - start) as u64;
-        self.0[start - 8..start].copy_from_slice(&length.to_le_bytes());
+        if self.outcome.is_ok() {
+            self.outcome = match &mut self.out {
+                Some(out) => (self.headings.pop_front().iter())
+                    .try_for_each(|heading| encode(heading, out))
+                    .and_then(|()| encode(content, out)),
+                None => self.measure(view, content),
+            };
+        }
     }
 
-    /// The file, and its checksum.
-    pub(super) fn finish(mut self) -> (Vec<u8>, u32) {
-        let (header, body) = self.0.split_at_mut(HEADER);
-        let checksum = crc32fast::hash(body);
-        header[12..16].copy_from_slice(&checksum.to_le_bytes());
-        header[16..].copy_from_slice(&(body.len() as u64).to_le_bytes());
-        (self.0, checksum)
+    fn measure<T: Section>(&mut self, view: Option<View>, content: &T) -> io::Result<()> {
+        let mut digest = Digest::default();
+        encode(content, &mut digest)?;
+        let heading = (name::<T>(view), T::VERSION, digest.length.to_le_bytes());
+        encode(&heading, &mut self.body)?;
+        self.headings.push_back(heading);
+        self.body.checksum.combine(&digest.checksum);
+        self.body.length += digest.length;
+        Ok(())
+    }
+}
+
+fn encode(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    let mut buffer = BufWriter::with_capacity(1 << 16, out);
+    let is_encoded = postcard::to_io(value, &mut buffer).is_ok();
+    // postcard does not pass on why a write failed, but the next one fails alike.
+    buffer.flush()?;
+    is_encoded
+        .then_some(())
+        .ok_or_else(|| io::ErrorKind::WriteZero.into())
+}
+
+/// The length and the checksum of what is written to it.
+#[derive(Default)]
+struct Digest {
+    length: u64,
+    checksum: crc32fast::Hasher,
+}
+
+impl Write for Digest {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.length += bytes.len() as u64;
+        self.checksum.update(bytes);
+        Ok(bytes.len())
     }
 
-    fn encode<T: Serialize>(&mut self, value: &T) {
-        postcard::to_io(value, &mut self.0).expect("a model holds only lists of known length");
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -60,7 +60,7 @@ fn load(
 /// Writes a model, whole or not at all. It replaces only an empty file or a model.
 pub fn save_model(model: &Model, path: &Path) -> Result<()> {
     let output = Output::claim(path, OutputKind::Model, false, None::<&str>)?;
-    output.write(|out| out.write_all(&model.to_bytes()))
+    output.write(|out| model.write(out))
 }
 
 /// Trains a model and writes it. `force` lets it replace a file that is no model.
@@ -74,6 +74,6 @@ pub fn train_to(
     let inputs = samples.iter().chain(options.corpus.inputs());
     let output = Output::claim(path, OutputKind::Model, force, inputs)?;
     let trained = train(samples, options, &output.context(context))?;
-    output.write(|out| out.write_all(&trained.value.to_bytes()))?;
+    output.write(|out| trained.value.write(out))?;
     Ok(trained)
 }

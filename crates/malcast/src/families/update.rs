@@ -128,7 +128,7 @@ pub fn update_to(
     let inputs = inputs.map(PathBuf::as_path).chain([model]);
     let output = Output::claim(path, OutputKind::Model, force, inputs)?;
     let updated = update(&load_model(model)?, options, &output.context(context))?;
-    output.write(|out| out.write_all(&updated.value.0.to_bytes()))?;
+    output.write(|out| updated.value.0.write(out))?;
     Ok(updated.map(|(_, changes)| changes))
 }
 
