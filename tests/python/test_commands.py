@@ -53,7 +53,7 @@ def test_compare_gives_what_the_program_prints(demo, program):
     a, b = sorted((demo / "samples" / "Alder").iterdir())[:2]
     printed = program("compare", a, b, "--benign", demo / "benign", "--format", "jsonl")
     expected = [json.loads(line) for line in printed.splitlines()]
-    assert {row["common"] for row in expected} == {None, "benign"}
+    assert {row["common"] for row in expected} == {None, "background"}
     assert list(malcast.compare(a, b, benign=demo / "benign")) == expected
 
 

@@ -76,7 +76,7 @@ impl Background {
     }
 
     /// Takes no keys of which it is unknown whether they are common.
-    pub(super) fn narrowed(&self, sampling: Sampling) -> Sampling {
+    pub(crate) fn narrowed(&self, sampling: Sampling) -> Sampling {
         let limits = self.of(sampling).map(|it| it.sampling.limit);
         Sampling {
             limit: limits.fold(sampling.limit, u64::min),
@@ -84,7 +84,7 @@ impl Background {
         }
     }
 
-    pub(super) fn holds(&self, sampling: Sampling, key: u64) -> bool {
+    pub(crate) fn holds(&self, sampling: Sampling, key: u64) -> bool {
         self.of(sampling)
             .any(|it| it.keys.binary_search(&key).is_ok())
     }

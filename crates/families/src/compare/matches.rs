@@ -35,6 +35,17 @@ pub(super) struct Match {
     amount: usize,
 }
 
+impl Match {
+    /// Unless it is common already, it becomes so if most of its keys up to a limit are held.
+    pub(super) fn mark_if_held(&mut self, limit: u64, is_held: impl Fn(u64) -> bool) {
+        let known = || self.keys.iter().filter(|&&key| key <= limit);
+        let is_common = || 2 * known().filter(|&&key| is_held(key)).count() > known().count();
+        if self.shared.common.is_none() && is_common() {
+            self.shared.common = Some(Common::Background);
+        }
+    }
+}
+
 impl Matches {
     fn new(kind: &'static str, sampling: Sampling, sizes: [usize; 2]) -> Self {
         Self {
@@ -189,14 +200,17 @@ impl Matches {
             let matches = self.all.iter().filter(|it| it.shared.common == common);
             matches.map(|it| it.amount).sum::<usize>()
         };
-        let (runtime, benign) = (amount(Some(Common::Runtime)), amount(Some(Common::Benign)));
+        let (runtime, background) = (
+            amount(Some(Common::Runtime)),
+            amount(Some(Common::Background)),
+        );
         let total = Total {
             kind: self.kind,
             a: self.sizes[0],
             b: self.sizes[1],
-            shared: amount(None) + runtime + benign,
+            shared: amount(None) + runtime + background,
             runtime,
-            benign,
+            background,
         };
         let mut shared = Vec::from_iter(self.all.into_iter().map(|it| it.shared));
         shared.sort_by_key(|it| (it.common, usize::MAX - it.length));

@@ -3,10 +3,10 @@
 //! - `side`: a sample, read with its runtime and without
 //! - `runs`: shared keys, grown to runs
 //! - `matches`: the shared strings, imports, bytes or tokens
-//! - `benign`: which of those clean files hold too
+//! - `background`: which of those clean files or a model hold too
 //! - `result`: the [`Comparison`]
 
-mod benign;
+mod background;
 mod matches;
 mod result;
 mod runs;
@@ -15,6 +15,7 @@ mod side;
 use malcast_progress::Progress;
 use malcast_samples::Handle;
 
+use crate::cluster::Background;
 use crate::content::Sampling;
 use crate::reading::Request;
 use crate::{Error, Feature, View, Warnings};
@@ -50,10 +51,11 @@ const KINDS: [(&str, View, Feature, Find); 6] = [
 ];
 
 impl Comparison {
-    /// Compares two samples. What the `benign` files hold too is marked as common.
+    /// Compares two samples. What the `benign` files or the `known` background hold too is marked as common.
     pub fn new(
         samples: [&Handle; 2],
         benign: &[Handle],
+        known: &Background,
         progress: &Progress,
     ) -> Result<(Self, Warnings), Error> {
         // An executable's opcodes have no offsets in its file, so its bytes are compared instead.
@@ -77,8 +79,11 @@ impl Comparison {
                 found.push(find(name, sampling, sides));
             }
         }
+        found
+            .iter_mut()
+            .for_each(|it| background::mark_known(it, known));
         let warnings = Warnings {
-            unreadable: benign::mark(&mut found, benign, progress)?,
+            unreadable: background::mark_benign(&mut found, benign, progress)?,
             ..Warnings::default()
         };
         let (totals, shared): (Vec<_>, Vec<_>) = found.into_iter().map(Matches::finish).unzip();

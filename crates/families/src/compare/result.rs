@@ -32,7 +32,7 @@ pub struct Total {
     pub shared: usize,
     /// How much of that is [common](Common), by its cause.
     pub runtime: usize,
-    pub benign: usize,
+    pub background: usize,
 }
 
 /// A string, an import or a run that both samples hold.
@@ -54,8 +54,8 @@ pub struct SharedContent {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Common {
-    /// Clean files hold it too, or most of it.
-    Benign,
+    /// Clean files, or several families of a model, hold it or most of it.
+    Background,
     /// It lies in the runtime of either sample.
     Runtime,
 }
@@ -73,7 +73,7 @@ impl Common {
     /// The name that it is serialised under.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Benign => "benign",
+            Self::Background => "background",
             Self::Runtime => "runtime",
         }
     }

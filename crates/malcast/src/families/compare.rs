@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use malcast_families::cluster::Background;
 use malcast_families::compare::{Common, Comparison, Location, SharedContent, Total};
 use malcast_samples::{Handle, ReadAs};
 
-use super::{ReadingOptions, find_samples, nothing_read, warned};
+use super::{ReadingOptions, find_samples, load_model, nothing_read, warned};
 use crate::{Context, Error, Outcome, Result, Table, Tabular, row};
 
 /// People are shown so many things of each kind, the longest.
@@ -18,6 +19,9 @@ pub struct CompareOptions {
     /// Clean files. What they hold too is marked as common; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub benign: Vec<PathBuf>,
+    /// A model. What its benign files or several of its families hold is marked as common
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MODEL"))]
+    pub model: Option<PathBuf>,
     /// A password for archives, tried before `infected` and `malware`; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "WORD"))]
     pub password: Vec<String>,
@@ -42,8 +46,13 @@ pub fn compare(
         only_sample(a, &reading, context)?,
         only_sample(b, &reading, context)?,
     );
+    let mut known = Background::default();
+    if let Some(model) = &options.model {
+        known.add_model(&load_model(model)?);
+    }
     let mut outcome = find_samples(&options.benign, &reading, context)?;
-    let (comparison, warnings) = Comparison::new([&a, &b], &outcome.value, &context.progress)?;
+    let (comparison, warnings) =
+        Comparison::new([&a, &b], &outcome.value, &known, &context.progress)?;
     outcome.absorb(warned(warnings));
     Ok(outcome.map(|_| comparison))
 }
@@ -83,14 +92,14 @@ impl Tabular for Comparison {
     }
 
     fn display(&self) -> Vec<Table> {
-        let total = |it: &Total| row![it.kind, it.a, it.b, it.shared, it.runtime, it.benign];
+        let total = |it: &Total| row![it.kind, it.a, it.b, it.shared, it.runtime, it.background];
         let columns = [
             "kind",
             "in A",
             "in B",
             "shared",
             "of that runtime",
-            "benign",
+            "background",
         ];
         let totals = Table::new(columns, self.totals.iter().map(total));
         let totals = totals.titled(format!("A is {}, and B is {}", self.a, self.b));

@@ -74,7 +74,7 @@ fn what_clean_files_hold_is_common() {
         [
             "bytes 90 850 100",
             "bytes 21 1000 30",
-            "bytes 700 100 200 benign"
+            "bytes 700 100 200 background"
         ]
     );
     let json = sandbox
@@ -82,8 +82,25 @@ fn what_clean_files_hold_is_common() {
         .json();
     let bytes = &json["totals"][1];
     assert_eq!(
-        [&bytes["a"], &bytes["shared"], &bytes["benign"]],
+        [&bytes["a"], &bytes["shared"], &bytes["background"]],
         [1094, 811, 700]
+    );
+}
+
+#[test]
+fn what_several_families_of_a_model_hold_is_common() {
+    let sandbox = pair();
+    sandbox.write("taught/Alder/1", [code(2, 700), code(4, 90)].concat());
+    sandbox.write("taught/Birch/1", [code(2, 700), code(12, 400)].concat());
+    sandbox.succeed("train taught -o model");
+    let run = sandbox.succeed("compare a b --model model --format csv");
+    assert_eq!(
+        found(&run)[1..],
+        [
+            "bytes 90 850 100",
+            "bytes 21 1000 30",
+            "bytes 700 100 200 background"
+        ]
     );
 }
 

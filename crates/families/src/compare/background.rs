@@ -1,4 +1,4 @@
-//! Which of the shared content clean files hold too.
+//! Which of the shared content clean files hold too, or a model knows to be common.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,14 +9,22 @@ use malcast_samples::{Handle, Wanted};
 use malcast_source::Unreadable;
 use rayon::prelude::*;
 
-use super::Common;
 use super::matches::Matches;
 use crate::Error;
+use crate::cluster::Background;
 use crate::reading::{Reading, Request};
+
+/// Marks each match of which the background holds more than half of the keys that it knows about.
+pub(super) fn mark_known(matches: &mut Matches, background: &Background) {
+    let sampling = background.narrowed(matches.sampling);
+    for it in &mut matches.all {
+        it.mark_if_held(sampling.limit, |key| background.holds(sampling, key));
+    }
+}
 
 /// Marks each match of which the clean files hold more than half of the keys. It returns those
 /// that could not be read.
-pub(super) fn mark(
+pub(super) fn mark_benign(
     kinds: &mut [Matches],
     benign: &[Handle],
     progress: &Progress,
@@ -50,16 +58,8 @@ pub(super) fn mark(
     let problems: Vec<_> = benign.par_iter().map(search).collect::<Result<_, _>>()?;
 
     for (matches, held) in kinds.iter_mut().zip(&held) {
-        for it in matches
-            .all
-            .iter_mut()
-            .filter(|it| it.shared.common.is_none())
-        {
-            let found = it
-                .keys
-                .iter()
-                .filter(|key| held[key].load(Ordering::Relaxed));
-            it.shared.common = (2 * found.count() > it.keys.len()).then_some(Common::Benign);
+        for it in &mut matches.all {
+            it.mark_if_held(u64::MAX, |key| held[&key].load(Ordering::Relaxed));
         }
     }
     Ok(problems.into_iter().flatten().collect())
