@@ -98,6 +98,9 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
     After `fit`, `model_` is the `malcast.Model`.
     """
 
+    # A pickle of 0.1.0 lacks it.
+    precision: float | None = None
+
     def __init__(
         self,
         *,

@@ -110,15 +110,15 @@ def test_saving_replaces_another_file_only_by_force(model, tmp_path):
 
 def test_an_update_is_the_programs_and_leaves_the_model_as_it_was(demo, model, program, tmp_path):
     new = sorted((demo / "queue").iterdir())[:3]
-    updated = model.update(add=new, family="Hazel", rename={"Alder": "Yew"})
-    assert "Hazel" in updated.families
-    assert "Hazel" not in model.families
+    updated = model.update(add=new, family="Larch", rename={"Alder": "Yew"})
+    assert "Larch" in updated.families
+    assert "Larch" not in model.families
     assert [row["change"] for row in updated.changes][:4] == ["added"] * 3 + ["renamed"]
     assert pickle.loads(pickle.dumps(updated)).families == updated.families
 
     model.save(tmp_path / "first")
     updated.save(tmp_path / "ours")
-    flags = ["--family", "Hazel", "--rename", "Alder=Yew", "-o", tmp_path / "theirs"]
+    flags = ["--family", "Larch", "--rename", "Alder=Yew", "-o", tmp_path / "theirs"]
     program("update", tmp_path / "first", "--add", *new, *flags)
     assert (tmp_path / "ours").read_bytes() == (tmp_path / "theirs").read_bytes()
 

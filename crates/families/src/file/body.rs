@@ -33,17 +33,18 @@ impl<R: Read> Body<R> {
         self.reader.limit() + (self.buffer.len() - self.used) as u64
     }
 
-    /// Reads what is left, for the checksum alone.
-    pub(super) fn skip_rest(&mut self) {
-        self.used = self.buffer.len();
-        while self.fill(1).is_ok() {
-            self.used = self.buffer.len();
+    /// Reads up to so many bytes, for the checksum alone.
+    pub(super) fn skip(&mut self, mut count: u64) {
+        while count > 0 && (self.used < self.buffer.len() || self.fill(1).is_ok()) {
+            let taken = count.min((self.buffer.len() - self.used) as u64);
+            self.used += taken as usize;
+            count -= taken;
         }
     }
 
     /// The checksum, or none if the body is shorter than stated.
     pub(super) fn finish(mut self) -> io::Result<Option<u32>> {
-        self.skip_rest();
+        self.skip(u64::MAX);
         let checksum = (self.reader.limit() == 0).then(|| self.checksum.finalize());
         self.failure.map_or(Ok(checksum), Err)
     }

@@ -58,7 +58,7 @@ impl Model {
     /// Eight hex digits that tell it from other models: the checksum of its file.
     pub fn identity(&self) -> String {
         if self.checksum.get().is_none() {
-            self.to_bytes();
+            self.write(&mut io::sink()).expect("a sink takes all");
         }
         format!("{:08x}", self.checksum.get().copied().unwrap_or_default())
     }
@@ -96,7 +96,7 @@ impl Model {
                 learners: learners.collect::<Result<_, _>>()?,
                 collection: match is_whole {
                     true => reader.optional(None)?.map(Arc::new),
-                    false => reader.skip_last::<stored::Collection>().map(|()| None)?,
+                    false => reader.skip::<stored::Collection>().map(|()| None)?,
                 },
                 pooling,
                 naming,

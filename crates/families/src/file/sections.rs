@@ -130,14 +130,12 @@ impl Reader<'_> {
 
     /// The next section, if it is this one.
     pub(super) fn optional<T: Section>(&mut self, view: Option<View>) -> Result<Option<T>, Error> {
-        self.peek()?;
-        let is_wanted = |next: &mut Heading| next.0 == name::<T>(view) && next.1 == T::VERSION;
-        let Some((.., length)) = self.next.take_if(is_wanted) else {
+        let Some(length) = self.heading::<T>(view)? else {
             return Ok(None);
         };
         let before = self.body.remaining();
         let content = self.decode()?;
-        let is_whole = before - self.body.remaining() == u64::from_le_bytes(length);
+        let is_whole = before - self.body.remaining() == length;
         is_whole
             .then_some(Some(content))
             .ok_or(Error::UNSOUND_MODEL)
@@ -148,18 +146,23 @@ impl Reader<'_> {
         found.ok_or_else(|| self.unexpected().unwrap_or(Error::UNSOUND_MODEL))
     }
 
-    /// Passes over the next section, if it is this one and ends the body.
-    pub(super) fn skip_last<T: Section>(&mut self) -> Result<(), Error> {
-        self.peek()?;
-        let rest = (
-            name::<T>(None),
-            T::VERSION,
-            self.body.remaining().to_le_bytes(),
-        );
-        if self.next.take_if(|next| *next == rest).is_some() {
-            self.body.skip_rest();
+    /// Passes over the next section, if it is this one.
+    pub(super) fn skip<T: Section>(&mut self) -> Result<(), Error> {
+        match self.heading::<T>(None)? {
+            Some(length) if length > self.body.remaining() => return Err(Error::UNSOUND_MODEL),
+            length => self.body.skip(length.unwrap_or_default()),
         }
         Ok(())
+    }
+
+    /// Takes the next heading if it is of this section, and gives the length of the content.
+    fn heading<T: Section>(&mut self, view: Option<View>) -> Result<Option<u64>, Error> {
+        self.peek()?;
+        let is_wanted = |next: &mut Heading| next.0 == name::<T>(view) && next.1 == T::VERSION;
+        Ok(self
+            .next
+            .take_if(is_wanted)
+            .map(|it| u64::from_le_bytes(it.2)))
     }
 
     fn peek(&mut self) -> Result<(), Error> {

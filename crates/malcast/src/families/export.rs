@@ -227,7 +227,7 @@ fn with_model(
     )?) {
         Found::Table(table) => {
             let missing = vectorizer.measure_table(&table)?.1;
-            let (corpus, mut warnings) = Corpus::of_table(table, labels.as_ref());
+            let (corpus, mut warnings) = Corpus::of_table(*table, labels.as_ref());
             warnings.count(
                 "columns of the model that the table lacks, written as missing",
                 missing,
