@@ -130,7 +130,7 @@ impl ContentIndex {
     }
 
     pub(crate) fn holds(&self, key: u64) -> bool {
-        self.find(key).is_some()
+        self.find([key].into_iter()).any(|entry| entry.is_some())
     }
 
     /// The keys are from a share of the sample that was `read`. So many families are `described`.
@@ -142,15 +142,16 @@ impl ContentIndex {
         described: usize,
         describe: impl Fn(&mut [Hit]) -> Vec<Finding>,
     ) -> Shared {
-        let hit = |&(key, position): &(u64, usize)| {
-            let entry = self.find(key)?;
-            Some(Hit {
-                family: self.families[entry],
+        let hit = |(&(_, position), entry): (&(u64, usize), Option<usize>)| {
+            entry.map(|entry| Hit {
+                family: 0,
                 entry,
                 position,
             })
         };
-        let mut hits = Vec::from_iter(keys.iter().filter_map(hit));
+        let entries = self.find(keys.iter().map(|it| it.0));
+        let mut hits = Vec::from_iter(keys.iter().zip(entries).filter_map(hit));
+        (hits.iter_mut()).for_each(|hit| hit.family = self.families[hit.entry]);
         let is_benign = |hit: &&Hit| Some(FamilyId(hit.family)) == benign;
         let benign_keys = read * hits.iter().filter(is_benign).count() as f32;
         hits.sort_unstable_by_key(|hit| (hit.family, hit.entry, hit.position));
@@ -191,7 +192,8 @@ impl ContentIndex {
         }
     }
 
-    fn find(&self, key: u64) -> Option<usize> {
+    /// The entry of each key. Each step is a loop of its own, in which the reads from memory overlap.
+    fn find(&self, keys: impl Iterator<Item = u64>) -> impl Iterator<Item = Option<usize>> {
         // Keys are spread evenly up to the limit, so their top bits tell about where they are.
         let bits = u64::BITS - self.sampling.limit.leading_zeros();
         let shift = bits.saturating_sub(self.upper.len().max(2).ilog2()).max(32);
@@ -204,10 +206,22 @@ impl ContentIndex {
             (1..starts.len()).for_each(|next| starts[next] += starts[next - 1]);
             starts
         });
-        let (upper, lower) = ((key >> 32) as u32, key as u32);
-        let &[start, end] = starts.get(bucket(upper)..)?.first_chunk()?;
-        (start as usize..end as usize)
-            .find(|&it| self.upper[it] == upper && self.lower[it] == lower)
+        let range = |key: u64| {
+            let ends = starts
+                .get(bucket((key >> 32) as u32)..)
+                .and_then(<[_]>::first_chunk);
+            (key, ends.copied().unwrap_or([0, 0]))
+        };
+        let ranges = Vec::from_iter(keys.map(range));
+        let first = |&(_, [start, _]): &(u64, [u32; 2])| self.upper.get(start as usize).copied();
+        let firsts = Vec::from_iter(ranges.iter().map(first));
+        let entry = |((key, [start, end]), first): ((u64, [u32; 2]), Option<u32>)| {
+            let (upper, lower) = ((key >> 32) as u32, key as u32);
+            first.filter(|&first| first <= upper)?;
+            (start as usize..end as usize)
+                .find(|&it| self.upper[it] == upper && self.lower[it] == lower)
+        };
+        ranges.into_iter().zip(firsts).map(entry)
     }
 
     pub(super) fn key(&self, entry: usize) -> u64 {
