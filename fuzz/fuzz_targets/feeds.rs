@@ -6,10 +6,11 @@ use std::io::Cursor;
 use malcast_feeds::{ReadOptions, read, recognise};
 use malcast_progress::Progress;
 use malcast_source::Stream;
+use malcast_table::Preview;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let options = ReadOptions::default();
-    recognise(data, &options);
+    recognise(&Preview::of_bytes(data), &options);
     let stream = Stream {
         name: "input".to_owned(),
         reader: Box::new(Cursor::new(data.to_vec())),

@@ -45,6 +45,7 @@ pub(crate) struct ViewRows {
     pub(crate) matrix: Matrix,
     /// Duplicates, near-duplicates and the samples of a named group stay in one fold.
     groups: Vec<u32>,
+    weights: Option<Vec<f32>>,
     dates: Option<Vec<Option<i64>>>,
     neighbours: Option<Vec<Vec<Neighbour>>>,
     /// For each index of content, what each sample shares with the others.
@@ -212,6 +213,7 @@ impl Dataset {
         let views = self.views.iter().zip(&self.vectorizer.parts);
         Vec::from_iter(views.map(|(rows, part)| Training {
             groups: Some(&rows.groups),
+            weights: rows.weights.as_deref(),
             dates: rows.dates.as_deref(),
             neighbours: rows.neighbours.as_deref(),
             ..Training::new(&rows.matrix, &part.classes, part.families.len())
@@ -233,8 +235,11 @@ impl ViewRows {
         })?;
         let date = |&member: &usize| Some(corpus.members()[member].first_seen?.as_second());
         let dates = Vec::from_iter(having.iter().map(date));
+        let weights = having.iter().map(|&member| corpus.members()[member].weight);
+        let is_weighted = weights.clone().any(|weight| weight.is_some());
         Ok(Self {
             matrix,
+            weights: is_weighted.then(|| weights.map(|weight| weight.unwrap_or(1.0)).collect()),
             dates: dates.iter().any(Option::is_some).then_some(dates),
             neighbours: None,
             groups,

@@ -21,7 +21,13 @@ const CUTS_PER_ROOT: f32 = 2.0;
 const FINEST_PART: usize = 4096;
 
 /// Grows one tree on rows that come in class order.
-pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Random) -> Tree {
+pub(crate) fn grow(
+    codes: &Codes,
+    labels: &[u32],
+    weights: Option<&[f32]>,
+    rows: &[u32],
+    random: &mut Random,
+) -> Tree {
     let mut rows: Vec<_> = rows
         .iter()
         .map(|&row| LabelledRow {
@@ -31,6 +37,7 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
         .collect();
     let mut grower = Grower {
         codes,
+        weights,
         cuts: ((codes.varying() as f32).sqrt() * CUTS_PER_ROOT).ceil() as u32,
         blocks: (0..codes.blocks().len()).collect(),
         subsample: Vec::new(),
@@ -59,8 +66,8 @@ pub(crate) fn grow(codes: &Codes, labels: &[u32], rows: &[u32], random: &mut Ran
             let [left_node, right_node] = tree.split(node, test);
             open.extend([(left_node, left, depth + 1), (right_node, right, depth + 1)]);
         } else {
-            let share =
-                |class: &[LabelledRow]| (class[0].class, class.len() as f32 / rows.len() as f32);
+            let total = grower.weight(rows);
+            let share = |class: &[LabelledRow]| (class[0].class, grower.weight(class) / total);
             tree.set_votes(node, by_class(rows).map(share));
         }
     }
@@ -98,6 +105,7 @@ struct Stratum {
 
 struct Grower<'a> {
     codes: &'a Codes,
+    weights: Option<&'a [f32]>,
     /// How many cuts a node tries.
     cuts: u32,
     blocks: Vec<usize>,
@@ -111,6 +119,11 @@ struct Grower<'a> {
 }
 
 impl Grower<'_> {
+    fn weight(&self, rows: &[LabelledRow]) -> f32 {
+        let sum = |weights: &[f32]| rows.iter().map(|item| weights[item.row as usize]).sum();
+        self.weights.map_or(rows.len() as f32, sum)
+    }
+
     fn choose(&mut self, rows: &[LabelledRow]) -> Option<Cut> {
         self.draw_subsample(rows);
         let (mut best, mut best_gain, mut tried) = (None, f32::NEG_INFINITY, 0);
@@ -180,7 +193,7 @@ impl Grower<'_> {
         }
         self.strata.push(Stratum {
             size,
-            weight: represented as f32 / size as f32,
+            weight: represented as f32 / size as f32 * (self.weight(class) / class.len() as f32),
         });
     }
 

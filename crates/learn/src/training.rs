@@ -25,6 +25,8 @@ pub struct Training<'a> {
     pub classes: usize,
     /// Rows of one group stay in one fold, to prevent leakage.
     pub groups: Option<&'a [u32]>,
+    /// How much each row counts beside the others; above zero. Neighbours are found without them.
+    pub weights: Option<&'a [f32]>,
     /// When each row was first seen, in any unit.
     pub dates: Option<&'a [Option<i64>]>,
     /// Each row's nearest few classes, the nearest first, found without the rows of its own group.
@@ -39,6 +41,7 @@ impl<'a> Training<'a> {
             labels,
             classes,
             groups: None,
+            weights: None,
             dates: None,
             neighbours: None,
         }
@@ -48,6 +51,7 @@ impl<'a> Training<'a> {
         let lengths = [
             Some(self.labels.len()),
             self.groups.map(<[_]>::len),
+            self.weights.map(<[_]>::len),
             self.dates.map(<[_]>::len),
             self.neighbours.map(<[_]>::len),
         ];
@@ -65,6 +69,15 @@ impl<'a> Training<'a> {
             found @ (0 | 1) => Err(Error::TooFewClasses(found)),
             _ => Ok(()),
         }
+    }
+
+    /// Each row's weight, scaled so that their mean is 1.
+    pub(crate) fn scaled_weights(&self) -> Vec<f32> {
+        let Some(weights) = self.weights else {
+            return vec![1.0; self.labels.len()];
+        };
+        let mean = weights.iter().map(|&it| f64::from(it)).sum::<f64>() / weights.len() as f64;
+        Vec::from_iter(weights.iter().map(|&it| (f64::from(it) / mean) as f32))
     }
 
     /// Without groups, each row is its own.

@@ -47,7 +47,7 @@ pub use malcast_progress::{Event, Progress};
 pub use malcast_report::row;
 pub use malcast_report::text::{Cell, Table};
 pub use malcast_source::{Fault, Unreadable};
-pub use malcast_table::DateOrder;
+pub use malcast_table::{DateOrder, Frame};
 pub use outcome::Outcome;
 pub use output::{Output, OutputKind};
 pub use preset::Preset;

@@ -14,7 +14,7 @@ pub const MAX_NESTING: u8 = 8;
 pub const FREE_EXPANSION: u64 = 1 << 30;
 /// Beyond [`FREE_EXPANSION`], a file may expand to this many times its size.
 pub const EXPANSION_RATIO: u64 = 250;
-/// The largest workbook, which is held in memory whole.
+/// The largest workbook, or Parquet file that is no plain file. It is held in memory whole.
 pub const MAX_WORKBOOK_BYTES: u64 = 1 << 30;
 /// What each member costs besides its bytes, so that a flood of empty ones is refused too.
 pub(crate) const MEMBER_COST: u64 = 1024;
@@ -28,7 +28,7 @@ pub(crate) const MAX_JOINED: usize = 4096;
 pub(crate) const MAX_DICTIONARY_KIB: usize = 1 << 20;
 
 /// The allowance of a file of `size` bytes.
-pub(crate) fn allowance(size: u64) -> u64 {
+pub fn allowance(size: u64) -> u64 {
     size.saturating_mul(EXPANSION_RATIO)
         .saturating_add(FREE_EXPANSION)
 }

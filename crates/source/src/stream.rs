@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 use crate::format::{self, Format};
 use crate::limits::{MAX_NESTING, MAX_WORKBOOK_BYTES};
-use crate::{Entry, Error, Passwords, is_clutter_name, name_of, path_of};
+use crate::{Entry, Error, Passwords, is_clutter_name, mounted, name_of, path_of};
 
 const CHUNK: u64 = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;
@@ -35,6 +35,9 @@ impl std::fmt::Debug for Stream {
 pub fn open(path: &Path) -> Result<Vec<Stream>, Error> {
     if path == Path::new("-") {
         return from_pipe("standard input", Box::new(io::stdin()), 0);
+    }
+    if mounted(path).is_some() {
+        return streams(Entry::file(path)?);
     }
     let name = name_of(path);
     match path.metadata() {

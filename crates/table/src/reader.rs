@@ -2,12 +2,13 @@ use std::collections::VecDeque;
 use std::io::{BufRead, Cursor, Read};
 use std::path::Path;
 
+use crate::columnar::{Batches, Frame, PARQUET_MAGIC, TextRows};
 use crate::delimited::Delimited;
 use crate::header::{Expected, HEAD_ROWS, Head, find_delimiter, find_header, same_name};
 use crate::text::Input;
-use crate::{Error, Row, decode, workbook};
+use crate::workbook::{self, ZIP_MAGIC};
+use crate::{Error, Row, decode, open_one};
 
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// The first bytes of files that are given in place of a table, and what to say of each.
 const OTHER_FILES: [(&[u8], &str); 3] = [
     (
@@ -32,10 +33,12 @@ pub struct Reader {
     name: String,
     header: Row,
     notes: Vec<String>,
-    /// None for a workbook.
+    /// None unless it is text.
     pub(crate) delimiter: Option<u8>,
     ahead: VecDeque<Row>,
     rest: Option<Delimited<Box<dyn BufRead + Send>>>,
+    /// For a Parquet file or a frame: the rest of the batch in hand, and the further batches.
+    columnar: Option<(TextRows, Batches)>,
 }
 
 impl Reader {
@@ -65,15 +68,26 @@ impl Reader {
             delimiter: None,
             ahead: VecDeque::new(),
             rest: None,
+            columnar: None,
         };
-        let expected = &Expected::new(expected);
-        if magic.starts_with(ZIP_MAGIC) {
-            reader.ahead = workbook::read(name, input, expected)?.into();
-        } else {
-            reader.start_text(input, expected)?;
-        }
-        reader.take_header(expected)?;
+        let batches = match Frame::at(name.as_ref()) {
+            Some(frame) => frame.batches(),
+            None if magic.starts_with(PARQUET_MAGIC) => Batches::of_parquet(name, input)?,
+            None => return reader.start(&magic, input, &Expected::new(expected)),
+        };
+        reader.header = batches.header();
+        reader.columnar = Some((TextRows::default(), batches));
         Ok(reader)
+    }
+
+    fn start(mut self, magic: &[u8], input: Input, expected: &Expected) -> Result<Self, Error> {
+        if magic.starts_with(ZIP_MAGIC) {
+            self.ahead = workbook::read(&self.name, input, expected)?.into();
+        } else {
+            self.start_text(input, expected)?;
+        }
+        self.take_header(expected)?;
+        Ok(self)
     }
 
     fn start_text(&mut self, input: Input, expected: &Expected) -> Result<(), Error> {
@@ -130,9 +144,24 @@ impl Reader {
         &self.notes
     }
 
+    /// The typed columns of a Parquet file or a frame, in place of its rows.
+    pub fn take_batches(&mut self) -> Option<Batches> {
+        self.columnar.take().map(|(_, batches)| batches)
+    }
+
     /// Fills `row` with the next one; false at the end. A row may have more or fewer cells than
     /// the header: see [`Reader::check_width`].
     pub fn read_row(&mut self, row: &mut Row) -> Result<bool, Error> {
+        while let Some((rows, batches)) = &mut self.columnar {
+            if !rows.read(row) {
+                let Some(batch) = batches.next().transpose()? else {
+                    return Ok(false);
+                };
+                *rows = batch.rows(0..batch.columns.len());
+            } else if !row.is_blank() {
+                return Ok(true);
+            }
+        }
         loop {
             if let Some(next) = self.ahead.pop_front() {
                 *row = next;
@@ -188,19 +217,6 @@ impl Reader {
     }
 }
 
-/// Opens a file that holds one table, and may be compressed.
-pub fn open_one(path: &Path) -> Result<malcast_source::Stream, Error> {
-    let streams = malcast_source::open(path)?;
-    let [stream] = streams.try_into().map_err(|streams: Vec<_>| {
-        let cause = format!(
-            "the archive holds {} files, and one table is needed",
-            streams.len()
-        );
-        Error::of(&path.display().to_string(), cause)
-    })?;
-    Ok(stream)
-}
-
 pub(crate) fn find_column(header: &Row, names: &[&str]) -> Option<usize> {
     let place = |name: &&str| header.cells().position(|cell| same_name(cell, name));
     names.iter().find_map(place)
@@ -212,7 +228,7 @@ fn check_text(head: &[u8]) -> Result<(), &'static str> {
     if memchr::memchr_iter(0, head).count() > head.len() / 4 {
         Err("this is not text, or is UTF-16 without a byte-order mark; save it as UTF-8")
     } else if head.iter().filter(is_control).count() > head.len().max(256) / 32 {
-        Err("this is not text; a table is CSV or .xlsx")
+        Err("this is not text; a table is CSV, .xlsx or Parquet")
     } else {
         Ok(())
     }

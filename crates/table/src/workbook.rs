@@ -8,6 +8,7 @@ use malcast_source::limits::MAX_WORKBOOK_BYTES;
 use crate::header::{Expected, HEAD_ROWS};
 use crate::{Error, Row};
 
+pub(crate) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// Empty cells to the left of a filled one count too.
 const MAX_CELLS: usize = 200_000_000;
 

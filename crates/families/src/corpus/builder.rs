@@ -116,6 +116,7 @@ impl<'a> CorpusBuilder<'a> {
             family: None,
             first_seen,
             group,
+            weight: None,
             original,
             sha256: None,
             kind: None,

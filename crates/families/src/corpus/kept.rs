@@ -15,8 +15,9 @@ impl Corpus {
         collection: Collection,
         workers: Arc<dyn Workers>,
     ) -> Result<Self, Error> {
+        let weights = Vec::from_iter(collection.records.iter().map(|it| it.sample.weight));
         if let Some(table) = table_of(&collection)? {
-            return Ok(Self::of_table(table, None).0);
+            return Ok(Self::of_table(table, None).0.weighted(|id| weights[id]));
         }
         let sizes = collection.views.iter().filter_map(|it| it.sketch_size);
         let sketch_size = sizes.fold(Sketch::size_for(collection.records.len()), usize::min);
@@ -25,12 +26,13 @@ impl Corpus {
             builder.add_record(id, record, sketch_size);
         }
         let (members, families, _) = builder.finish();
-        Ok(Self {
+        let corpus = Self {
             members,
             families,
             sketch_size,
             source: Source::Kept(collection, workers),
-        })
+        };
+        Ok(corpus.weighted(|id| weights[id]))
     }
 }
 

@@ -159,6 +159,12 @@ impl Corpus {
         )
     }
 
+    /// Gives each sample, by its number among those given, a weight above zero for the learners.
+    pub fn weighted(mut self, weight: impl Fn(usize) -> Option<f32>) -> Self {
+        (self.members.iter_mut()).for_each(|member| member.weight = weight(member.id));
+        self
+    }
+
     /// The samples, in the order given. Subsets are places in this list.
     pub fn members(&self) -> &[CorpusSample] {
         &self.members

@@ -61,6 +61,8 @@ pub struct CorpusSample {
     pub first_seen: Option<Timestamp>,
     /// The group that its label names.
     pub group: Option<String>,
+    /// How much it counts in learning, if it was given a weight.
+    pub weight: Option<f32>,
     /// The index of the first member with the same content, which may be its own.
     pub original: usize,
     /// A table's row has neither.

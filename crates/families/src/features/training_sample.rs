@@ -8,7 +8,7 @@ use crate::file::stored;
 use crate::{Corpus, FamilyId};
 
 /// A sample that a model learned from. A model of format 1 has only the name and the family.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct TrainingSample {
     /// Its path below the corpus, or its row id. Folders above that may name users and cases.
     pub name: String,
@@ -16,6 +16,7 @@ pub struct TrainingSample {
     pub sha256: Option<[u8; 32]>,
     pub family: FamilyId,
     pub group: Option<String>,
+    pub weight: Option<f32>,
     pub first_seen: Option<Timestamp>,
     pub kind: Option<Kind>,
     pub platform: Platform,
@@ -38,6 +39,7 @@ impl TrainingSample {
             sha256: member.sha256,
             family,
             group: member.group.clone(),
+            weight: member.weight,
             first_seen: member.first_seen,
             kind: member.kind,
             platform: member.platform.clone(),
@@ -50,6 +52,7 @@ impl TrainingSample {
             sha256: self.sha256,
             family: self.family.0,
             group: self.group.clone(),
+            weight: self.weight,
             first_seen: self.first_seen.map(Timestamp::as_second),
             kind: self.kind.map(|kind| kind.name().to_owned()),
             platform: (
@@ -68,6 +71,9 @@ impl TrainingSample {
             sha256: sample.sha256,
             family: FamilyId(sample.family),
             group: sample.group,
+            weight: sample
+                .weight
+                .filter(|weight| weight.is_normal() && *weight > 0.0),
             first_seen: first_seen.transpose().ok()?,
             kind: sample
                 .kind

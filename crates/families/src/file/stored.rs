@@ -71,6 +71,7 @@ pub(crate) struct Sample {
     pub sha256: Option<[u8; 32]>,
     pub family: u32,
     pub group: Option<String>,
+    pub weight: Option<f32>,
     /// In seconds since 1970.
     pub first_seen: Option<i64>,
     /// The name of its kind of file.

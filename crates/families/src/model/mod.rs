@@ -2,6 +2,7 @@
 
 mod census;
 mod explain;
+mod importance;
 mod naming;
 mod parts;
 mod pooling;

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use malcast_names::{family_key, is_benign, is_unlabelled};
 use malcast_table::{DateOrder, Error, Moment, Row, Table, WrittenDate};
-use malcast_table::{is_missing, is_number, quoted, same_name};
+use malcast_table::{is_missing, is_number, name_letters, quoted, same_name};
 
 // In each list, the likeliest name comes first.
 pub(super) const KEY: &str = "id,sample,sample id,path,file,file name,file path,sha256,\
@@ -238,6 +238,23 @@ impl TableOptions {
         let given = given.into_iter().flatten().map(String::as_str);
         usual.into_iter().flatten().chain(given).collect()
     }
+
+    /// Whether a column of numbers that has this name is a feature, whatever they are.
+    pub(super) fn is_plain_feature(&self, name: &str) -> bool {
+        let given = [&self.id_column, &self.label_column, &self.date_column];
+        let is_given = |other: &String| same_name(name, other);
+        let is_usual = |names| is_among(name, names);
+        !given.into_iter().flatten().any(is_given)
+            && (self.features.contains(name)
+                || !is_nameless(name)
+                    && ![KEY, FAMILY, FIRST_SEEN, GROUP].into_iter().any(is_usual))
+    }
+}
+
+/// pandas writes its index without a name, and reads that back as `Unnamed: 0`.
+pub(super) fn is_nameless(name: &str) -> bool {
+    let letters = name_letters(name).filter(|c| !c.is_ascii_digit());
+    name.is_empty() || letters.eq("unnamed".chars())
 }
 
 /// Whether a column's name is in a list with commas between.

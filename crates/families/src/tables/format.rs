@@ -4,17 +4,17 @@ use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use malcast_table::{Error, Reader, Table};
+use malcast_table::{Error, Frame, Reader, Table};
 
 use super::columns::TableOptions;
 use super::features::{FeatureRow, FeatureTable, Layout};
 use super::text::lines;
-use super::{arff, libsvm, sheet};
+use super::{arff, columnar, libsvm, sheet};
 
 /// How a table of features is stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FeatureFormat {
-    /// For reading, any table that people save.
+    /// For reading, any table that people save, Parquet too, or a frame.
     Csv,
     Arff,
     Libsvm,
@@ -23,8 +23,11 @@ pub enum FeatureFormat {
 impl FeatureFormat {
     /// The format that a file's extension names, under `.gz` or `.zst` too.
     pub fn of(path: &Path) -> Option<Self> {
+        if Frame::at(path).is_some() {
+            return Some(Self::Csv);
+        }
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "csv" | "tsv" | "xlsx" => Some(Self::Csv),
+            "csv" | "tsv" | "xlsx" | "parquet" | "pq" => Some(Self::Csv),
             "arff" => Some(Self::Arff),
             "libsvm" | "svm" | "svmlight" => Some(Self::Libsvm),
             "gz" | "zst" => Self::of(Path::new(path.file_stem()?)),
@@ -54,10 +57,13 @@ impl FeatureFormat {
         options: &TableOptions,
     ) -> Result<FeatureTable, Error> {
         let mut table = match self {
-            Self::Csv => sheet::read(
-                &Table::read(Reader::new(name, input, &options.expected())?)?,
-                options,
-            )?,
+            Self::Csv => {
+                let mut reader = Reader::new(name, input, &options.expected())?;
+                match reader.take_batches() {
+                    Some(batches) => columnar::read(name, reader.header(), batches, options)?,
+                    None => sheet::read(&Table::read(reader)?, &[], options)?,
+                }
+            }
             Self::Arff => arff::read(name, &mut lines(name, input), options)?,
             Self::Libsvm => libsvm::read(name, &mut lines(name, input), options)?,
         };

@@ -3,9 +3,10 @@
 //! - `columns`: which columns describe a sample, by their names and their content
 //! - `labels`: tables that give samples their families
 //! - `features`: a table of features in memory, and `leaks`: the columns that it must not keep
-//! - `format`: reading and writing one, through `sheet`, `arff` and `libsvm`, which share `text`
+//! - `format`: reading and writing one, through `sheet`, `columnar`, `arff` and `libsvm`, which share `text`
 
 mod arff;
+mod columnar;
 mod columns;
 mod features;
 mod format;

@@ -6,7 +6,7 @@ use malcast_learn::Values;
 use malcast_names::family_name;
 use malcast_table::{Error, Quantity, Row, Table, guard_formula, is_missing, is_number};
 
-use super::columns::{Roles, TableOptions, text};
+use super::columns::{Roles, TableOptions, is_nameless, text};
 use super::features::{FeatureColumn, FeatureRow, FeatureTable, Layout};
 use super::text::{read_flag, write_value};
 
@@ -16,7 +16,12 @@ enum Cells {
     Text,
 }
 
-pub(super) fn read(table: &Table, options: &TableOptions) -> Result<FeatureTable, Error> {
+/// `index` may have a row for each of the table's, with its id in case no column has that.
+pub(super) fn read(
+    table: &Table,
+    index: &[Row],
+    options: &TableOptions,
+) -> Result<FeatureTable, Error> {
     let (roles, header) = (
         Roles::of(table, options)?,
         Vec::from_iter(table.header.cells()),
@@ -26,21 +31,18 @@ pub(super) fn read(table: &Table, options: &TableOptions) -> Result<FeatureTable
         choice: roles.describe(&header, options),
         ..FeatureTable::default()
     };
-    for row in &table.rows {
+    for (at, row) in table.rows.iter().enumerate() {
+        let id = match roles.keys.first() {
+            Some(&column) => text(row, Some(column)),
+            None => index.get(at).and_then(|labels| text(labels, Some(0))),
+        };
         let family = roles.family.and_then(|family| family_name(row.get(family)));
-        let index = features.push_row(text(row, roles.keys.first().copied()), family);
-        features.groups[index] = text(row, roles.group);
+        features.push_row(id, family);
+        features.groups[at] = text(row, roles.group);
     }
     features.first_seen = roles.dates(table, options.dates)?;
 
-    // pandas writes its index without a name, and reads that back as `Unnamed: 0`.
-    let is_feature = |&(column, name): &(usize, &str)| {
-        !name.is_empty()
-            && !malcast_table::name_letters(name)
-                .filter(|c| !c.is_ascii_digit())
-                .eq("unnamed".chars())
-            && !roles.has(column)
-    };
+    let is_feature = |&(column, name): &(usize, &str)| !is_nameless(name) && !roles.has(column);
     let (mut kept, mut numeric) = (Vec::new(), Vec::new());
     for (column, name) in header.into_iter().enumerate().filter(is_feature) {
         match (cells_of(table, column), roles.spare.contains(&column)) {

@@ -1,9 +1,8 @@
 //! Tables: telling what one holds from its start, and reading its rows.
 
-use std::io::Cursor;
 use std::sync::Arc;
 
-use malcast_table::{Reader, Row, is_missing, is_number};
+use malcast_table::{Preview, Reader, Row, is_missing, is_number};
 
 use super::collector::Collector;
 use super::embedded_label::EmbeddedLabel;
@@ -124,23 +123,18 @@ pub enum Content {
     Other,
 }
 
-/// Tells what a file holds from its first bytes; a workbook must be given whole.
-pub fn recognise(head: &[u8], options: &ReadOptions) -> Content {
-    if json::starts(head) {
+/// Tells what a file holds from its start.
+pub fn recognise(start: &Preview, options: &ReadOptions) -> Content {
+    if json::starts(&start.bytes) {
         return Content::Feed;
     }
-    let table = Reader::new(
-        "",
-        Box::new(Cursor::new(head.to_vec())),
-        &layout::expected(options),
-    );
-    let Ok(mut table) = table else {
+    let Ok(mut table) = start.table(&layout::expected(options)) else {
         return Content::Other;
     };
     if misp::is_export(table.header()) {
         return Content::Feed;
     }
-    // The head may end within a row.
+    // The head may end within a quoted cell.
     let mut rows = Vec::new();
     read_first_rows(&mut table, &mut rows).ok();
     match find_layout(table.header(), &rows, options).map(|(layout, _)| layout) {

@@ -407,7 +407,10 @@ fn counts_are_told_from_sightings() {
         ("[{\"md5\": \"", Content::Feed),
     ] {
         assert_eq!(
-            recognise(text.as_bytes(), &ReadOptions::default()),
+            recognise(
+                &malcast_table::Preview::of_bytes(text.as_bytes()),
+                &ReadOptions::default()
+            ),
             content,
             "{text}"
         );

@@ -15,6 +15,7 @@ use crate::{Training, extra_trees, random};
 pub(super) struct FoldFitter<'a> {
     codes: &'a Codes,
     training: &'a Training<'a>,
+    weights: Vec<f32>,
     has_forest: bool,
     boosting_data: Option<BoostingData<'a>>,
     coded_rows: Option<CodedRows<'a>>,
@@ -45,6 +46,7 @@ impl<'a> FoldFitter<'a> {
             rivals,
             codes,
             training,
+            weights: training.scaled_weights(),
             has_forest: components.forest,
             boosting_data,
             coded_rows,
@@ -71,6 +73,7 @@ impl<'a> FoldFitter<'a> {
             Ok(extra_trees::grow(
                 self.codes,
                 labels,
+                self.training.weights,
                 rows,
                 &mut random::stream(seed, task + 1),
             ))
@@ -78,7 +81,7 @@ impl<'a> FoldFitter<'a> {
         let boost = |boosting_data| {
             boosting::fit(
                 boosting_data,
-                labels,
+                (labels, &self.weights),
                 rows,
                 size.rounds,
                 size.rate,
@@ -92,10 +95,16 @@ impl<'a> FoldFitter<'a> {
             let svm = if let Some((rivals, count)) = self.rivals.as_ref().zip(count) {
                 let draw =
                     |class, random: &mut _| rivals.draw(class, count, rows, &rows_by_class, random);
-                Svm::fit_against(coded, &rows_by_class, draw, seed, self.progress)?
+                Svm::fit_against(
+                    coded,
+                    &rows_by_class,
+                    &self.weights,
+                    draw,
+                    seed,
+                    self.progress,
+                )?
             } else {
-                let costs = vec![1.0; labels.len()];
-                Svm::fit(coded, &rows_by_class, &costs, seed, self.progress)?
+                Svm::fit(coded, &rows_by_class, &self.weights, seed, self.progress)?
             };
             Ok((coded.scaling.clone(), svm))
         };

@@ -38,7 +38,9 @@ impl<'a> FoldPlan<'a> {
             rows_by_class: training.rows_by_class(),
             class_groups,
             folds: stratified_folds(training.labels, training.groups, FOLDS, seed),
-            weights: rows.map(|row| copies[&key(row)].recip()).collect(),
+            weights: (rows.zip(training.scaled_weights()))
+                .map(|(row, weight)| weight / copies[&key(row)])
+                .collect(),
             scored_share: effort::scored_share(training.labels.len(), training.classes),
             recent_from: training.dates.and_then(recent_from),
         }
@@ -48,7 +50,7 @@ impl<'a> FoldPlan<'a> {
         self.training.labels[row] as usize
     }
 
-    /// A group's rows weigh one together, since copies are no further evidence.
+    /// A group's rows weigh as much as one of them, since copies are no further evidence.
     pub(super) fn weight(&self, row: usize) -> f32 {
         self.weights[row]
     }

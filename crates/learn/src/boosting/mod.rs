@@ -25,7 +25,7 @@ const MIN_BUDGET: f32 = 300.0;
 /// Fits trees to rows that come in class order. Their votes add up to each class's log-odds.
 pub(crate) fn fit(
     data: &BoostingData<'_>,
-    labels: &[u32],
+    (labels, row_weights): (&[u32], &[f32]),
     rows: &[u32],
     rounds: usize,
     rate: f32,
@@ -36,7 +36,8 @@ pub(crate) fn fit(
         .chunk_by(|&left, &right| labels[left as usize] == labels[right as usize])
         .collect();
     let mut weights = vec![0.0; labels.len()];
-    rows.iter().for_each(|&row| weights[row as usize] = 1.0);
+    rows.iter()
+        .for_each(|&row| weights[row as usize] = row_weights[row as usize]);
     let budget = MIN_BUDGET.max(ROWS_PER_ROOT * (rows.len() as f32).sqrt());
     let mut grower = Grower::new(data, rate, random);
     let mut scores = vec![vec![0.0; labels.len()]; classes.len()];

@@ -66,18 +66,19 @@ impl<'a> EnsembleFitter<'a> {
     pub(crate) fn plain(&self) -> Result<Ensemble, Cancelled> {
         self.progress.stage("Learning", 1);
         Ok(Ensemble::Averaged(vec![
-            self.fit(&vec![1.0; self.training.labels.len()])?,
+            self.fit(&self.training.scaled_weights())?,
         ]))
     }
 
-    /// Bagging (Breiman, 1996): a row's weight is the number of times that it was drawn.
+    /// Bagging (Breiman, 1996): a row's weight is multiplied by the number of times that it was drawn.
     pub(crate) fn bagged(&self) -> Result<Ensemble, Cancelled> {
         self.progress.stage("Bagging", ROUNDS as u64);
-        let rows = self.training.labels.len();
+        let (rows, given) = (self.training.labels.len(), self.training.scaled_weights());
         let round = |round| {
             let mut random = random::stream(self.seed, round);
             let mut weights = vec![0.0; rows];
-            (0..rows).for_each(|_| weights[random.random_range(0..rows)] += 1.0);
+            let drawn = (0..rows).map(|_| random.random_range(0..rows));
+            drawn.for_each(|row| weights[row] += given[row]);
             self.fit(&weights)
         };
         Ok(Ensemble::Averaged(
@@ -92,7 +93,7 @@ impl<'a> EnsembleFitter<'a> {
     /// perfect, or wrong on half the weight; if that is the first, it stands alone.
     pub(crate) fn boosted(&self) -> Result<Ensemble, Cancelled> {
         self.progress.stage("Boosting", ROUNDS as u64);
-        let mut weights = vec![1.0; self.training.labels.len()];
+        let mut weights = self.training.scaled_weights();
         let mut voters = Vec::new();
         for _ in 0..ROUNDS {
             let member = self.fit(&weights)?;

@@ -85,6 +85,7 @@ impl Svm {
     pub(crate) fn fit_against(
         design: &impl TrainingRows,
         rows_by_class: &[Vec<usize>],
+        weights: &[f32],
         rivals: impl Fn(usize, &mut Random) -> Vec<usize> + Sync,
         seed: u64,
         progress: &Progress,
@@ -96,7 +97,7 @@ impl Svm {
             let own = rows_by_class[class].iter().map(|&row| (row, true));
             let examples = own
                 .chain(rivals(class, random).into_iter().map(|row| (row, false)))
-                .map(|(row, is_own)| Example::new(row, is_own, 1.0));
+                .map(|(row, is_own)| Example::new(row, is_own, weights[row]));
             Ok(BinarySvm {
                 class,
                 rival: None,

@@ -44,7 +44,7 @@ impl TableColumns {
 }
 
 /// A table of features, with warnings about the columns that are none.
-pub(crate) fn warned_table(table: FeatureTable) -> Outcome<FeatureTable> {
+pub fn warned_table(table: FeatureTable) -> Outcome<FeatureTable> {
     let (mut warnings, name) = (Warnings::default(), &table.name);
     warnings.warnings.extend(
         table

@@ -47,7 +47,8 @@ impl CorpusOptions {
         files.chain(&self.benign).chain(&self.naming.aliases)
     }
 
-    fn table_options(&self) -> TableOptions {
+    /// How a table of labels or features is read.
+    pub fn table_options(&self) -> TableOptions {
         TableOptions {
             dates: Dates::Read(self.date_order),
             ..self.reading.columns.options(None)

@@ -163,11 +163,11 @@ pub fn features(
 }
 
 fn format_of(output: &Path) -> Result<FeatureFormat> {
-    // Tables are also read from workbooks and through compression, but written only as plain text.
+    // Tables are read in more forms than they are written in.
     let is_plain = output.extension().is_some_and(|extension| {
-        !["gz", "zst", "bz2", "xz", "xlsx", "tsv"]
+        ["csv", "arff", "libsvm", "svm", "svmlight"]
             .iter()
-            .any(|other| extension.eq_ignore_ascii_case(other))
+            .any(|plain| extension.eq_ignore_ascii_case(plain))
     });
     let format = FeatureFormat::of(output).filter(|_| is_plain);
     format.ok_or_else(|| {

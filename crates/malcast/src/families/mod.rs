@@ -15,7 +15,7 @@ mod update;
 mod verdicts;
 
 pub use classify::{ClassifyOptions, classify, classify_found, classify_samples, classify_table};
-pub use columns::TableColumns;
+pub use columns::{TableColumns, warned_table};
 pub use compare::{CompareOptions, compare};
 pub use corpus::{CorpusOptions, read_corpus};
 pub(crate) use corpus::{Found, find_labelled, leave_out, list_corpus};
@@ -39,7 +39,6 @@ pub use train::{FeatureOptions, TrainOptions, train, train_corpus};
 pub use update::{Changes, UpdateOptions, update, update_to};
 pub use verdicts::Verdicts;
 
-pub(crate) use columns::warned_table;
 pub(crate) use corpus::{read_corpus_like, warned};
 pub(crate) use reading::{nothing_read, read_list};
 pub(crate) use train::with_unreadable;

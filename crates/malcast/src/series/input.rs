@@ -1,6 +1,6 @@
 //! From a command's input to a panel.
 
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -10,14 +10,11 @@ use jiff::tz::Offset;
 use malcast_forecast::{Outage, Panel};
 use malcast_series::{ReadOptions, column_names, read_counts};
 use malcast_source::Stream;
-use malcast_table::{Reader, Table};
+use malcast_table::{Preview, Reader, Table};
 
 use crate::sightings::{self, SeriesOptions};
 use crate::{Context, Error, Outcome, Result};
 
-/// The start of a file that shows whether it is a feed.
-const HEAD_BYTES: u64 = 1 << 16;
-const MAX_WORKBOOK_HEAD: u64 = 1 << 28;
 const MAX_CALENDAR_BYTES: u64 = 1 << 26;
 
 /// Where counts come from.
@@ -142,10 +139,10 @@ pub fn load(input: Input, options: &InputOptions, context: &Context) -> Result<O
 }
 
 fn read_holidays(path: &Path, options: &InputOptions) -> Result<Vec<Date>> {
-    let Stream { name, mut reader } = malcast_table::open_one(path)?;
-    let head = read_head(&mut reader).map_err(Error::file(path))?;
+    let mut stream = malcast_table::open_one(path)?;
+    let head = Preview::of(&mut stream)?.bytes;
     let is_icalendar = String::from_utf8_lossy(&head).contains("BEGIN:VCALENDAR");
-    let mut reader = Box::new(Cursor::new(head).chain(reader));
+    let Stream { name, mut reader } = stream;
     if is_icalendar {
         let mut bytes = Vec::new();
         reader
@@ -176,32 +173,16 @@ fn load_file(path: &Path, options: &InputOptions, context: &Context) -> Result<O
         return Err(Error::Usage("give either a file or --db, not both".into()));
     }
     sightings::refuse_store(path)?;
-    let mut streams = malcast_source::open(path)?;
+    let mut streams = malcast_table::open(path)?;
     // An archive of several files can only be a feed's.
-    if streams.len() == 1 {
-        let Stream { name, mut reader } = streams.remove(0);
-        let head = read_head(&mut reader).map_err(Error::file(path))?;
-        let is_feed = sightings::is_feed(&head, &options.series);
-        let reader = Box::new(Cursor::new(head).chain(reader));
-        if !is_feed {
-            return load_counts(
-                &Table::read(Reader::new(&name, reader, &column_names())?)?,
-                options,
-            );
-        }
-        streams.push(Stream { name, reader });
+    if let [stream] = &mut streams[..]
+        && !sightings::is_feed(&Preview::of(stream)?, &options.series)
+    {
+        let Stream { name, reader } = streams.remove(0);
+        let table = Table::read(Reader::new(&name, reader, &column_names())?)?;
+        return load_counts(&table, options);
     }
     sightings::panel(Some(streams), &options.series, options.as_of, context)
-}
-
-/// Enough of a file to tell its kind. A workbook shows nothing until it is whole.
-fn read_head(reader: &mut impl Read) -> std::io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    reader.take(HEAD_BYTES).read_to_end(&mut head)?;
-    if head.starts_with(b"PK") {
-        reader.take(MAX_WORKBOOK_HEAD).read_to_end(&mut head)?;
-    }
-    Ok(head)
 }
 
 fn load_counts(table: &Table, options: &InputOptions) -> Result<Outcome<Panel>> {

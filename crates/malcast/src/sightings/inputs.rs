@@ -47,7 +47,7 @@ impl Input {
     /// Its streams, which can be had once.
     pub fn open(&mut self) -> Result<Vec<Stream>> {
         Ok(match self {
-            Self::File(path) => malcast_source::open(path)?,
+            Self::File(path) => malcast_table::open(path)?,
             Self::Opened(streams) => std::mem::take(streams),
             Self::Download { request, bytes, .. } => {
                 malcast_source::open_bytes(request.name(), std::mem::take(bytes))?

@@ -1,20 +1,17 @@
 //! Training labels, straight from a feed export or antivirus reports.
 
-use std::io::{Cursor, Read};
 use std::path::Path;
 
 use jiff::civil::Date;
 use malcast_feeds::{
     Authority, Batch, Content, Family, Hashes, Namer, ReadOptions, Seconds, Subject,
 };
+use malcast_table::Preview;
 use rayon::prelude::*;
 
 use super::{NamingOptions, warnings};
 use crate::{Context, Error, Outcome, Result};
 use malcast_series::day_of;
-
-/// Enough for a banner and a header.
-const HEAD_BYTES: u64 = 64 << 10;
 
 /// What a feed says of one sample.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,7 +29,7 @@ pub fn feed_labels(
     context: &Context,
 ) -> Result<Option<Outcome<Vec<FeedLabel>>>> {
     // A pipe can be read only once, and the caller may need it whole.
-    if !path.is_file() {
+    if !malcast_table::can_reopen(path) {
         return Ok(None);
     }
     let mut found = Found {
@@ -42,16 +39,9 @@ pub fn feed_labels(
         has_verdicts: false,
     };
     let mut outcome = None;
-    for mut stream in malcast_source::open(path)? {
-        let (file, reading, mut head) = (stream.name.clone(), ReadOptions::default(), Vec::new());
-        stream
-            .reader
-            .by_ref()
-            .take(HEAD_BYTES)
-            .read_to_end(&mut head)
-            .map_err(Error::file(path))?;
-        if malcast_feeds::recognise(&head, &reading) == Content::Feed {
-            stream.reader = Box::new(Cursor::new(head).chain(stream.reader));
+    for mut stream in malcast_table::open(path)? {
+        let (file, reading) = (stream.name.clone(), ReadOptions::default());
+        if malcast_feeds::recognise(&Preview::of(&mut stream)?, &reading) == Content::Feed {
             let reading =
                 malcast_feeds::read(stream, &reading, &context.progress.muted(), &mut |batch| {
                     found.add(&batch);

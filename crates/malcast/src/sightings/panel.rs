@@ -1,23 +1,21 @@
 //! Sightings as the panel that forecasts, backtests and alerts work on.
 
-use std::io::Cursor;
-
 use jiff::civil::Date;
 use malcast_feeds::Content;
 use malcast_forecast::{Frequency, Panel};
 use malcast_series::{Choice, ReadOptions, column_names, is_plainly_counts, read_counts};
 use malcast_source::Stream;
-use malcast_table::{Reader, Table};
+use malcast_table::{Preview, Table};
 
 use super::SeriesOptions;
 use super::inputs::Input;
 use super::select::{select, why_empty};
 use crate::{Context, Error, Outcome, Result};
 
-/// Whether a file holds sightings, and not counts. `head` is its first 64 KiB or more; of a
-/// workbook, all. A log with a count column is read as counts, unless an option asks for more.
-pub fn is_feed(head: &[u8], options: &SeriesOptions) -> bool {
-    let start = || Reader::new("", Box::new(Cursor::new(head.to_vec())), &column_names());
+/// Whether a file holds sightings, and not counts. A log with a count column is read as counts,
+/// unless an option asks for more.
+pub fn is_feed(head: &Preview, options: &SeriesOptions) -> bool {
+    let start = || head.table(&column_names());
     let is_declared = options.columns.label_column.is_some();
     match malcast_feeds::recognise(head, &options.columns.reading()) {
         Content::Other => false,
@@ -31,10 +29,7 @@ pub fn is_feed(head: &[u8], options: &SeriesOptions) -> bool {
 }
 
 /// Whether a file begins as counts of weeks or longer periods. As a log, it would have zeros between them.
-fn has_long_periods(head: &[u8], options: &SeriesOptions) -> bool {
-    let last_line_end = head.iter().rposition(|byte| *byte == b'\n');
-    let end = last_line_end.filter(|_| !head.starts_with(b"PK"));
-    let rows = Box::new(Cursor::new(head[..end.unwrap_or(head.len())].to_vec()));
+fn has_long_periods(head: &Preview, options: &SeriesOptions) -> bool {
     let mut reading = ReadOptions {
         order: options.columns.date_order,
         choice: options.choice(),
@@ -42,7 +37,7 @@ fn has_long_periods(head: &[u8], options: &SeriesOptions) -> bool {
     };
     // The first rows need not have the chosen values.
     reading.choice.conditions.clear();
-    let table = Reader::new("", rows, &column_names()).and_then(Table::read);
+    let table = head.table(&column_names()).and_then(Table::read);
     let panel = table
         .ok()
         .and_then(|table| read_counts(&table, &reading, &mut Vec::new()).ok());
