@@ -170,6 +170,21 @@ impl Corpus {
         &self.members
     }
 
+    /// A value for each sample or row that was given, from values for members. A sample that could
+    /// not be read is no member, and has none.
+    pub(crate) fn in_given_order<T: Clone>(
+        &self,
+        of_members: impl Iterator<Item = (usize, T)>,
+    ) -> Vec<Option<T>> {
+        let given = match &self.source {
+            Source::Files(handles, _) => handles.len(),
+            Source::Table(_) | Source::Kept(..) => self.members.len(),
+        };
+        let mut values = vec![None; given];
+        of_members.for_each(|(member, value)| values[self.members[member].id] = Some(value));
+        values
+    }
+
     /// The families' names, sorted.
     pub fn families(&self) -> &[String] {
         &self.families

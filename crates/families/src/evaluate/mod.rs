@@ -27,6 +27,7 @@ use subjects::Subjects;
 use trial::Trial;
 
 pub use crate::Suspect;
+use crate::leakage::LeakageGroups;
 pub use crate::leakage::NEAR_COPIES;
 use crate::{Corpus, Error, Warnings};
 
@@ -37,15 +38,7 @@ pub fn evaluate(
     progress: &Progress,
 ) -> Result<(Evaluation, Warnings), Error> {
     let mut warnings = Warnings::default();
-    let subjects = Subjects::new(corpus, plan.split.test_set(), &mut warnings);
-    progress.stage("Finding near-duplicates", 0);
-    let leakage = subjects.leakage(plan.near_copies);
-    warnings.count(
-        "families that are nearly all near-duplicates, so that only their closest are kept together and their figures say little of new variants",
-        leakage.stricter_families.iter().map(|&family| subjects.families[family]),
-    );
-    let schedule = Schedule::new(&subjects, &leakage, plan, &mut warnings)?;
-
+    let (subjects, leakage, schedule) = split(corpus, plan, progress, &mut warnings)?;
     let steps = plan.features.len() * schedule.rounds.len() * (1 + plan.learners.len());
     progress.stage("Training and testing", steps as u64);
     let (mut trials, mut results, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
@@ -88,4 +81,35 @@ pub fn evaluate(
         },
         warnings,
     ))
+}
+
+/// For each sample or row that the corpus was given, the fold in which [`evaluate`] would test it,
+/// counted from 0. One that it would never test has none.
+pub fn folds(
+    corpus: &Corpus,
+    plan: &Plan<'_>,
+    progress: &Progress,
+) -> Result<Vec<Option<usize>>, Error> {
+    let (subjects, _, schedule) = split(corpus, plan, progress, &mut Warnings::default())?;
+    let rounds = schedule.rounds.iter().filter(|round| !round.is_hiding);
+    let tested = rounds.flat_map(|round| round.test.iter().map(|&subject| (subject, round.fold)));
+    let own = tested.filter(|&(subject, _)| subject < subjects.own);
+    Ok(corpus.in_given_order(own.map(|(subject, fold)| (subjects.origin(subject).1, fold))))
+}
+
+fn split<'a>(
+    corpus: &'a Corpus,
+    plan: &Plan<'a>,
+    progress: &Progress,
+    warnings: &mut Warnings,
+) -> Result<(Subjects<'a>, LeakageGroups, Schedule), Error> {
+    let subjects = Subjects::new(corpus, plan.split.test_set(), warnings);
+    progress.stage("Finding near-duplicates", 0);
+    let leakage = subjects.leakage(plan.near_copies);
+    warnings.count(
+        "families that are nearly all near-duplicates, so that only their closest are kept together and their figures say little of new variants",
+        leakage.stricter_families.iter().map(|&family| subjects.families[family]),
+    );
+    let schedule = Schedule::new(&subjects, &leakage, plan, warnings)?;
+    Ok((subjects, leakage, schedule))
 }

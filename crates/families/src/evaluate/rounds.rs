@@ -19,6 +19,8 @@ const HIDING_ROUNDS: usize = 5;
 pub(super) struct Round {
     pub(super) train: Vec<usize>,
     pub(super) test: Vec<usize>,
+    /// The number of the fold that it tests; 0 where the split has no folds.
+    pub(super) fold: usize,
     /// Whether families were hidden on purpose. Such a round counts only for the unseen figures.
     pub(super) is_hiding: bool,
 }
@@ -42,6 +44,7 @@ impl Round {
         Self {
             train: side(false),
             test: side(true),
+            fold: 0,
             is_hiding: false,
         }
     }
@@ -173,9 +176,11 @@ impl Schedule {
 fn folds(subjects: &Subjects<'_>, leakage: &LeakageGroups, count: usize, seed: u64) -> Vec<Round> {
     let count = count.min(leakage.independent).max(1);
     let folds = stratified_folds(&subjects.labels, Some(&leakage.sets), count, seed);
-    (0..count)
-        .map(|fold| Round::new(subjects, |subject| Some(folds[subject] == fold)))
-        .collect()
+    let round = |fold| Round {
+        fold,
+        ..Round::new(subjects, |subject| Some(folds[subject] == fold))
+    };
+    (0..count).map(round).collect()
 }
 
 /// A sample was first seen when its earliest identical copy was.

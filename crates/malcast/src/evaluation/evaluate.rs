@@ -98,54 +98,96 @@ pub fn evaluate(
     context: &Context,
 ) -> Result<Outcome<Evaluation>> {
     options.check()?;
-    let inputs = samples.iter().chain(options.corpus.inputs());
-    let inputs = inputs.chain(&options.test).chain(&options.test_labels);
-    let claim = |page| Output::claim(page, OutputKind::Page, options.force, inputs);
-    let page = options.html.as_deref().map(claim).transpose()?;
-    let context = &page
-        .as_ref()
-        .map_or(context.clone(), |page| page.context(context));
-    let sets = options.feature_sets()?;
-    let reading = options.reading_recipe(&sets)?;
+    let outputs = Outputs::claim(samples, options)?;
+    let context = &outputs.context(context);
     let mut outcome = Outcome::new(());
+    let reading = options.reading_recipe()?;
     let corpus = outcome.absorb(read_corpus(samples, &options.corpus, &reading, context)?);
-    options.features.check(&corpus)?;
-    let test_set = options
-        .test
-        .as_deref()
-        .map(|path| read_test_set(path, &corpus, options, &reading, context));
+    let evaluated = run(&corpus, options, &outputs, context)
+        .map_err(|error| with_unreadable(error, &outcome.unreadable))?;
+    let evaluation = outcome.absorb(evaluated);
+    Ok(outcome.map(|()| evaluation))
+}
+
+/// Trains and tests on a corpus that is read already, such as samples or a table in memory. Files
+/// have to be read as [`EvaluateOptions::reading_recipe`] says.
+pub fn evaluate_corpus(
+    corpus: &Corpus,
+    options: &EvaluateOptions,
+    context: &Context,
+) -> Result<Outcome<Evaluation>> {
+    options.check()?;
+    let outputs = Outputs::claim(&[], options)?;
+    run(corpus, options, &outputs, &outputs.context(context))
+}
+
+/// For each sample or row that the corpus was given, in that order, the fold in which
+/// [`evaluate_corpus`] would test it, counted from 0. Nothing is trained.
+///
+/// Identical samples, near-duplicates and the samples of a group share a fold. A sample that is
+/// unreadable, empty or unlabelled has none. In a split in time, the newest samples have the fold 0,
+/// and the older and the undated ones have none.
+pub fn folds(
+    corpus: &Corpus,
+    options: &EvaluateOptions,
+    context: &Context,
+) -> Result<Vec<Option<usize>>> {
+    options.check()?;
+    if options.test.is_some() {
+        return Err(Error::Usage(
+            "with --test, no sample of the corpus is tested, so there are no folds; leave it out"
+                .to_owned(),
+        ));
+    }
+    let plan = options.plan(corpus, None, context)?;
+    Ok(evaluate::folds(corpus, &plan, &context.progress)?)
+}
+
+/// The files that an evaluation writes.
+struct Outputs {
+    page: Option<Output>,
+}
+
+impl Outputs {
+    fn claim(samples: &[PathBuf], options: &EvaluateOptions) -> Result<Self> {
+        let claim = |path: &Option<PathBuf>, kind| {
+            let inputs = samples.iter().chain(options.corpus.inputs());
+            let inputs = inputs.chain(&options.test).chain(&options.test_labels);
+            let claim = |path| Output::claim(path, kind, options.force, inputs);
+            path.as_deref().map(claim).transpose()
+        };
+        Ok(Self {
+            page: claim(&options.html, OutputKind::Page)?,
+        })
+    }
+
+    fn context(&self, context: &Context) -> Context {
+        let outputs = self.page.iter();
+        outputs.fold(context.clone(), |context, output| output.context(&context))
+    }
+
+    fn write(&self, evaluation: &Evaluation) -> Result<()> {
+        if let Some(page) = &self.page {
+            page.write_text(&malcast_report::evaluation_page(evaluation)?)?;
+        }
+        Ok(())
+    }
+}
+
+fn run(
+    corpus: &Corpus,
+    options: &EvaluateOptions,
+    outputs: &Outputs,
+    context: &Context,
+) -> Result<Outcome<Evaluation>> {
+    let mut outcome = Outcome::new(());
+    let test_set = options.test.as_deref();
+    let test_set = test_set.map(|path| read_test_set(path, corpus, options, context));
     let test_set = test_set.transpose()?.map(|read| outcome.absorb(read));
-    if test_set.is_none()
-        && corpus
-            .table()
-            .is_some_and(|table| table.has_chosen_columns())
-    {
-        return Err(Error::Input("`features` chose this table's columns by labels, so any split of it overstates accuracy, up to 100% on noise; evaluate the samples themselves, or give held-out samples to --test".to_owned()));
-    }
-    let plan = Plan {
-        features: if corpus.table().is_some() {
-            vec![options.table_set()?]
-        } else {
-            sets
-        },
-        learners: options.learners(),
-        split: match &test_set {
-            Some(corpus) => Split::TestSet(corpus),
-            None => options.own_split(),
-        },
-        near_copies: options.near_copies.unwrap_or(NEAR_COPIES),
-        unseen: options.unseen,
-        refusal: options.refuse,
-        precision: options.precision,
-        seed: context.seed,
-    };
-    let evaluated = evaluate::evaluate(&corpus, &plan, &context.progress);
-    let (evaluation, warnings) =
-        evaluated.map_err(|error| with_unreadable(error.into(), &outcome.unreadable))?;
+    let plan = options.plan(corpus, test_set.as_ref(), context)?;
+    let (evaluation, warnings) = evaluate::evaluate(corpus, &plan, &context.progress)?;
     outcome.absorb(warned(warnings));
-    if let Some(page) = page {
-        page.write_text(&malcast_report::evaluation_page(&evaluation)?)?;
-    }
+    outputs.write(&evaluation)?;
     Ok(outcome.map(|()| evaluation))
 }
 
@@ -153,9 +195,9 @@ fn read_test_set(
     path: &Path,
     corpus: &Corpus,
     options: &EvaluateOptions,
-    recipe: &Recipe,
     context: &Context,
 ) -> Result<Outcome<Corpus>> {
+    let recipe = &options.reading_recipe()?;
     let mut source = options.corpus.clone();
     source.labels = options.test_labels.clone().or(source.labels);
     source.benign.clear();
@@ -236,6 +278,32 @@ impl EvaluateOptions {
         fault.map_or(Ok(()), |(_, cause)| Err(Error::Usage(cause.to_owned())))
     }
 
+    fn plan<'a>(
+        &self,
+        corpus: &Corpus,
+        test_set: Option<&'a Corpus>,
+        context: &Context,
+    ) -> Result<Plan<'a>> {
+        self.features.check(corpus)?;
+        let table = corpus.table();
+        if test_set.is_none() && table.is_some_and(|table| table.has_chosen_columns()) {
+            return Err(Error::Input("`features` chose this table's columns by labels, so any split of it overstates accuracy, up to 100% on noise; evaluate the samples themselves, or give held-out samples to --test".to_owned()));
+        }
+        Ok(Plan {
+            features: match table {
+                Some(_) => vec![self.table_set()?],
+                None => self.feature_sets()?,
+            },
+            learners: self.learners(),
+            split: test_set.map_or_else(|| self.own_split(), Split::TestSet),
+            near_copies: self.near_copies.unwrap_or(NEAR_COPIES),
+            unseen: self.unseen,
+            refusal: self.refuse,
+            precision: self.precision,
+            seed: context.seed,
+        })
+    }
+
     fn is_in_time(&self) -> bool {
         self.split == SplitBy::Time || self.cutoff.is_some()
     }
@@ -302,8 +370,9 @@ impl EvaluateOptions {
         ])
     }
 
-    /// A recipe that needs every view that one of the sets does.
-    fn reading_recipe(&self, sets: &[FeatureSet]) -> Result<Recipe> {
+    /// The recipe to read a corpus with: it needs every view that one of the feature sets does.
+    pub fn reading_recipe(&self) -> Result<Recipe> {
+        let sets = self.feature_sets()?;
         let features = |set: &FeatureSet| match &set.recipe.features[..] {
             [] => vec![Feature::Bytes, Feature::Opcodes, Feature::Calls],
             chosen => chosen.to_vec(),

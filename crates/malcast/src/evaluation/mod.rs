@@ -6,7 +6,7 @@ mod evaluate;
 mod figure_tables;
 
 pub use cluster::{ClusterOptions, cluster};
-pub use evaluate::{EvaluateOptions, SplitBy, evaluate};
+pub use evaluate::{EvaluateOptions, SplitBy, evaluate, evaluate_corpus, folds};
 pub use malcast_families::cluster::{Cluster, ClusteredSample, Clustering, SharedContent};
 pub use malcast_families::evaluate::{
     Confusion, Evaluation, FamilyScore, MonthScore, Score, SplitMethod, SplitSummary, Suspect,

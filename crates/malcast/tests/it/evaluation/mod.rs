@@ -2,6 +2,7 @@
 
 mod clusters;
 mod figures;
+mod in_memory;
 mod leaks;
 mod splits;
 
