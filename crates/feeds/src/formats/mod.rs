@@ -11,6 +11,7 @@ mod json;
 mod layout;
 mod log_columns;
 mod misp;
+mod named_samples;
 mod nested;
 mod records;
 mod replies;
@@ -34,6 +35,7 @@ use collector::Collector;
 use table_file::read_table;
 
 pub use collector::plausible_dates;
+pub use named_samples::{NamedSample, NamedSamples};
 pub use nested::unwrapped_path;
 pub use stix::StixObjects;
 pub use table_file::{Content, recognise};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::naming::{attribute_naming, event_naming};
 use super::subjects::{Found, find_subjects};
 use crate::formats::collector::Collector;
+use crate::formats::named_samples::verdict_naming;
 use crate::origin::{Gathering, Origin};
 use crate::{Authority, Error, Kind, Label, Seconds, Sighting, Tlsh};
 
@@ -80,7 +81,10 @@ impl Event {
                 // An attribute's `timestamp` is its last edit, so the event's date comes before it.
                 seen: first_seen.or(self.date).or(attribute.timestamp),
                 stated: self.timestamp.unwrap_or_default(),
-                label: own.map_or_else(|| event_label.clone(), |own| label(Some(own))),
+                label: match verdict_naming(&attribute.tags) {
+                    None => own.map_or_else(|| event_label.clone(), |own| label(Some(own))),
+                    verdict => Arc::new(Label::new(Authority::Model, verdict)),
+                },
                 tlsh: (subject.kind() == Kind::Sample)
                     .then(|| parts.find_map(|part| Tlsh::parse(&part.value)))
                     .flatten(),

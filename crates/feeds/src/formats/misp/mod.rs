@@ -5,6 +5,7 @@ mod event;
 mod json;
 mod naming;
 mod subjects;
+mod write;
 
 pub(super) use csv::{is_export, is_hash_index, read_export, skip_hash_index};
 pub(super) use event::Searched;

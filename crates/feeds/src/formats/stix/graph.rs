@@ -34,7 +34,7 @@ pub(super) struct Item {
     pub subjects: Vec<Subject>,
     pub seen: Option<Seconds>,
     pub stated: Seconds,
-    /// What its own labels say.
+    /// What its own labels say. A [`Naming::Family`] is a verdict of malcast's.
     pub naming: Option<Naming>,
 }
 
@@ -200,6 +200,9 @@ impl Graph {
         let of_reports =
             of_reports.filter(|label| held.iter().all(|(_, other)| is_same(label, other)));
         let label = match (direct.first(), &item.naming, of_reports) {
+            (_, Some(Naming::Family(_)), _) => {
+                Arc::new(Label::new(Authority::Model, item.naming.clone()))
+            }
             (Some((_, label)), ..) => label.clone(),
             (None, Some(Naming::Tags(tags)), Some(label)) => match &label.naming {
                 Some(Naming::Tags(more)) => own(Some(Naming::Tags([&tags[..], more].concat()))),

@@ -4,6 +4,7 @@
 mod graph;
 mod objects;
 mod pattern;
+mod write;
 
 use foldhash::HashMap;
 use jiff::Timestamp;

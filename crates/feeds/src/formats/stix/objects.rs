@@ -8,6 +8,7 @@ use super::graph::{Fact, Item, Link};
 use super::pattern;
 use crate::formats::collector::Collector;
 use crate::formats::misp::{comment_as_tag, galaxy_family, report_naming};
+use crate::formats::named_samples::verdict_naming;
 use crate::formats::records::{list, text, time};
 use crate::names::without_attack_id;
 use crate::{Authority, Hashes, Label, Naming, Seconds, Subject};
@@ -51,8 +52,8 @@ fn tags(object: &Value) -> Vec<String> {
 
 /// MISP writes a galaxy's tag as a label.
 fn naming(tags: Vec<String>) -> Option<Naming> {
-    let galaxy = galaxy_family(&tags).map(Naming::Name);
-    galaxy.or((!tags.is_empty()).then_some(Naming::Tags(tags)))
+    let named = verdict_naming(&tags).or(galaxy_family(&tags).map(Naming::Name));
+    named.or((!tags.is_empty()).then_some(Naming::Tags(tags)))
 }
 
 /// `None` for one that is skipped or refused.
