@@ -18,6 +18,7 @@ Row = dict[str, Any]
 Columns = list[tuple[str, list[Any]]]
 Format = Literal["table", "csv", "json", "jsonl"]
 AlertFormat = Literal["text", "prometheus"]
+VerdictFormat = Literal["misp", "stix"]
 FORMATS: tuple[Format, ...] = ("table", "csv", "json", "jsonl")
 ROWS_SHOWN = 40
 
@@ -49,7 +50,7 @@ class Result(Sequence[Row]):
 
         return json.loads(self.render("json"))
 
-    def render(self, format: Format | AlertFormat = "table") -> str:
+    def render(self, format: Format | AlertFormat | VerdictFormat = "table") -> str:
         """What the program prints under `--format`."""
         return self._answer.render(format)
 
@@ -109,8 +110,8 @@ class _Snapshot:
         self._columns: Columns = answer.columns()
         self._excerpt: Any = answer.excerpt(ROWS_SHOWN)
         self._rendered: dict[str, str] = {format: answer.render(format) for format in FORMATS}
-        for format in get_args(AlertFormat):
-            with suppress(OSError):  # Only alerts have these.
+        for format in (*get_args(AlertFormat), *get_args(VerdictFormat)):
+            with suppress(OSError):  # Only alerts or verdicts have these.
                 self._rendered[format] = answer.render(format)
 
     def columns(self) -> Columns:

@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
-pub use malcast_report::text::{printable, write_csv, write_json_lines, write_tables};
+pub use malcast_feeds::{NamedSample, NamedSamples};
+pub use malcast_report::text::{
+    printable, write_csv, write_csv_rows, write_json_lines, write_tables,
+};
 use serde::Serialize;
 
 use crate::{Outcome, Table, Unreadable};
@@ -36,6 +39,11 @@ pub trait Tabular {
     fn metrics(&self) -> Option<String> {
         None
     }
+
+    /// The samples to share in MISP or STIX, if the result is verdicts on files.
+    fn named_samples(&self) -> Option<NamedSamples> {
+        None
+    }
 }
 
 /// How a result is written.
@@ -49,10 +57,15 @@ pub enum Format {
     Jsonl,
     Text,
     Prometheus,
+    Misp,
+    Stix,
 }
 
 /// Why a result cannot be written as a message or as metrics.
 pub(crate) const ONLY_FOR_ALERTS: &str = "the formats text and prometheus are for alerts";
+/// Why a result cannot be written as an event or a bundle.
+pub(crate) const ONLY_FOR_FILES: &str =
+    "the formats misp and stix are for the verdicts of classify on files, which have hashes";
 
 impl<T: Serialize + Tabular> Outcome<T> {
     /// Writes the result. If its JSON is an object, any unreadable inputs are the last key.
@@ -78,6 +91,17 @@ impl<T: Serialize + Tabular> Outcome<T> {
                     text.ok_or_else(|| io::Error::other(ONLY_FOR_ALERTS))?
                         .as_bytes(),
                 )
+            }
+            Format::Misp | Format::Stix => {
+                let samples = value
+                    .named_samples()
+                    .ok_or_else(|| io::Error::other(ONLY_FOR_FILES))?;
+                let document = match format {
+                    Format::Misp => samples.misp_event(),
+                    _ => samples.stix_bundle(),
+                };
+                serde_json::to_writer_pretty(&mut *out, &document)?;
+                writeln!(out)
             }
             Format::Json => {
                 let object = (!unreadable.is_empty()).then_some(Object { value, unreadable });

@@ -72,8 +72,11 @@ impl Answer {
 
     /// What the program prints under `--format`.
     fn render(&self, py: Python<'_>, format: &str) -> PyResult<String> {
-        let unknown =
-            |_| UsageError::new_err("the formats are table, csv, json, jsonl, text and prometheus");
+        let unknown = |_| {
+            UsageError::new_err(
+                "the formats are table, csv, json, jsonl, text, prometheus, misp and stix",
+            )
+        };
         let (format, mut out) = (
             Format::from_str(format, false).map_err(unknown)?,
             Vec::new(),

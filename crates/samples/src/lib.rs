@@ -28,7 +28,8 @@ mod sample;
 mod view;
 
 pub use discovery::{
-    Found, ReadOptions, SampleList, discover, discover_bytes, listed_paths, pair_listings,
+    Found, PathBatch, PipedList, ReadOptions, SampleList, discover, discover_bytes, listed_paths,
+    pair_listings,
 };
 pub use error::Error;
 pub use format::ReadAs;

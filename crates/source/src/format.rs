@@ -127,8 +127,12 @@ impl Candidate {
 
 /// Whether a file with these first bytes (512, if it has them) may have members.
 pub fn starts_like_archive(head: &[u8]) -> bool {
-    let head = &head[..head.len().min(HEAD as usize)];
-    Format::of(head).is_some() || Candidate::of(head).is_some()
+    has_signature(head) || Candidate::of(&head[..head.len().min(HEAD as usize)]).is_some()
+}
+
+/// Whether these first bytes show for certain that a file is compressed or an archive.
+pub fn has_signature(head: &[u8]) -> bool {
+    Format::of(&head[..head.len().min(HEAD as usize)]).is_some()
 }
 
 /// Reads the bytes that [`Format::of`] looks at.

@@ -26,7 +26,7 @@ pub use archive::Passwords;
 pub use clutter::is_clutter_name;
 pub use entry::Entry;
 pub use error::Error;
-pub use format::starts_like_archive;
+pub use format::{has_signature, starts_like_archive};
 pub use mount::{Mount, mount, mounted};
 pub use name::{name_of, path_of, path_of_bytes, spell_out};
 pub use stream::{Stream, open, open_bytes};

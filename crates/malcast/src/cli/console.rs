@@ -1,6 +1,7 @@
 //! Results go to standard output, and everything else to standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde::Serialize;
@@ -45,17 +46,23 @@ impl Console {
     /// Prints a result in the chosen format, then its warnings and unreadable inputs.
     pub(super) fn show<T: Serialize + Tabular>(&self, outcome: &Outcome<T>) -> Result<Status> {
         self.print(&mut |out| outcome.write(self.format, out))?;
+        Ok(self.show_remarks(outcome))
+    }
+
+    /// Prints a result's warnings and unreadable inputs.
+    pub(super) fn show_remarks<T>(&self, outcome: &Outcome<T>) -> Status {
+        self.bar.clear();
         for warning in outcome.warnings.iter().filter(|_| !self.quiet) {
             self.remark("warning", warning);
         }
         for input in &outcome.unreadable {
             self.remark("unreadable", &input.message);
         }
-        Ok(if outcome.unreadable.is_empty() {
+        if outcome.unreadable.is_empty() {
             Status::Done
         } else {
             Status::SomeUnreadable
-        })
+        }
     }
 
     /// Writes to standard output. A reader that has gone away is no error.
@@ -63,6 +70,14 @@ impl Console {
         &self,
         write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
+        self.print_part(write).map(drop)
+    }
+
+    /// As [`print`](Self::print), for a part of the output. It breaks if the reader has gone away.
+    pub(super) fn print_part(
+        &self,
+        write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<ControlFlow<()>> {
         self.bar.clear();
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let written = if io::stdout().is_terminal() {
@@ -71,8 +86,9 @@ impl Console {
             write(&mut out)
         };
         match written.and_then(|()| out.flush()) {
-            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            other => other.map_err(Error::file(Path::new("standard output"))),
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(ControlFlow::Break(())),
+            Err(cause) => Err(Error::file(Path::new("standard output"))(cause)),
+            Ok(()) => Ok(ControlFlow::Continue(())),
         }
     }
 

@@ -16,7 +16,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-use crate::render::{Format, ONLY_FOR_ALERTS};
+use crate::render::{Format, ONLY_FOR_ALERTS, ONLY_FOR_FILES};
 use crate::{Context, Error, Result};
 use console::{Console, Status};
 
@@ -27,7 +27,7 @@ use console::{Console, Status};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// How to write the result; text and prometheus are for alerts
+    /// How to write the result; text and prometheus are for alerts, and misp and stix for classify
     #[arg(long, global = true, value_enum, default_value_t, help_heading = SHARED)]
     format: Format,
     /// Threads to work on [default: one a core]
@@ -68,6 +68,10 @@ impl Command {
         let is_alerts = matches!(self, Self::Series(series::Command::Alerts(_)));
         if matches!(console.format(), Format::Text | Format::Prometheus) && !is_alerts {
             return Err(Error::Usage(ONLY_FOR_ALERTS.into()));
+        }
+        let is_classify = matches!(self, Self::Families(families::Command::Classify(_)));
+        if matches!(console.format(), Format::Misp | Format::Stix) && !is_classify {
+            return Err(Error::Usage(ONLY_FOR_FILES.into()));
         }
         match self {
             Self::Demo(command) => command.run(context, console),

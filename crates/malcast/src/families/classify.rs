@@ -1,6 +1,5 @@
 //! `classify`: a verdict on each sample.
 
-use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 
 use malcast_families::cluster::{Background, RESOLUTION, cluster_files};
@@ -9,6 +8,7 @@ use malcast_families::{BENIGN, Judging, Model, UNKNOWN, Verdict};
 use malcast_names::family_key;
 use malcast_samples::Handle;
 
+use super::duplicates::Duplicates;
 use super::reading::nothing_read;
 use super::{ReadingOptions, Verdicts, find_samples, warned, warned_table};
 use crate::sightings::{RecordOptions, RecordedVerdict, record};
@@ -62,7 +62,7 @@ impl ClassifyOptions {
         inputs: &[PathBuf],
         context: &Context,
     ) -> Result<(Judging, Context)> {
-        self.filter(model).map(drop)?;
+        self.store.seen_at()?;
         if let Some(share) = self.refuse.filter(|share| !(0.0..1.0).contains(share)) {
             return Err(Error::Usage(format!(
                 "--refuse is {share}, but it is a share from 0 to below 1, such as 0.05"
@@ -113,8 +113,8 @@ impl ClassifyOptions {
         self.html.as_deref().map(claim).transpose()
     }
 
-    /// Tells which verdicts are shown.
-    fn filter(&self, model: &Model) -> Result<impl Fn(&Verdict) -> bool> {
+    /// The keys of the verdicts to show; none for all.
+    fn only_keys(&self, model: &Model) -> Result<Vec<String>> {
         let only: Vec<String> = self.only.iter().map(|name| family_key(name)).collect();
         let exists = |name: &&String| {
             [UNKNOWN, BENIGN, KNOWN, UNREADABLE].contains(&name.as_str())
@@ -128,14 +128,7 @@ impl ClassifyOptions {
                 "--only {name}: the model has no such family; `malcast inspect` lists them, and unknown, benign, known and unreadable work too"
             )));
         }
-        Ok(move |verdict: &Verdict| {
-            let family = family_key(&verdict.family);
-            only.is_empty()
-                || only.iter().any(|name| {
-                    *name == family
-                        || name == KNOWN && ![UNKNOWN, BENIGN].contains(&family.as_str())
-                })
-        })
+        Ok(only)
     }
 }
 
@@ -151,38 +144,9 @@ pub fn classify(
         let find = |context: &Context| find_samples(paths, &options.reading, context);
         return classify_found(model, paths, find, options, context);
     }
-    let (judging, context) = options.prepare(model, paths, context)?;
-    let columns = options.reading.columns.options(Some(model.vectorizer()));
-    let judge = |path: &Path| {
-        if path.is_dir() {
-            return Err(Error::Input(format!(
-                "{}: this is a folder, but the model was trained on a table; name a table with the same columns",
-                path.display()
-            )));
-        }
-        let mut outcome = warned_table(FeatureTable {
-            choice: None,
-            ..read_features(path, &columns)?
-        });
-        let (verdicts, warnings) =
-            model.classify_rows(&outcome.value, &judging, &context.progress)?;
-        outcome.absorb(warned(warnings));
-        Ok(outcome.map(|_| verdicts))
-    };
-    let mut outcome = Outcome::new(Vec::new());
-    for path in options.reading.paths(paths, &context)? {
-        match judge(&path) {
-            Ok(rows) => {
-                let rows = outcome.absorb(rows);
-                outcome.value.extend(rows);
-            }
-            Err(problem) => outcome
-                .unreadable
-                .push(problem.of_input(&malcast_source::name_of(&path))),
-        }
-    }
-    context.progress.check()?;
-    deliver(model, outcome, &[], options, &context)
+    let mut classifier = Classifier::new(model, paths, options, context)?;
+    let judged = classifier.judge_tables(&options.reading.paths(paths, &classifier.context)?)?;
+    classifier.finish(judged)
 }
 
 /// As [`classify`], for the samples that `find` gives, such as bytes in memory. `inputs` are the
@@ -194,18 +158,9 @@ pub fn classify_found(
     options: &ClassifyOptions,
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
-    let (judging, context) = options.prepare(model, inputs, context)?;
-    let mut outcome = find(&context)?;
-    let (workers, progress) = (context.workers(), &context.progress);
-    let (verdicts, warnings) =
-        model.classify_files(&outcome.value, &judging, &*workers, progress)?;
-    outcome.absorb(warned(warnings));
-    let unknown = verdicts
-        .iter()
-        .filter(|(_, verdict)| verdict.family == UNKNOWN);
-    let unknown = Vec::from_iter(unknown.map(|(&index, _)| outcome.value[index].clone()));
-    let outcome = outcome.map(|_| verdicts.into_values().collect());
-    deliver(model, outcome, &unknown, options, &context)
+    let mut classifier = Classifier::new(model, inputs, options, context)?;
+    let judged = classifier.judge_samples(find(&classifier.context)?)?;
+    classifier.finish(judged)
 }
 
 /// As [`classify`], for samples that are found already.
@@ -232,84 +187,186 @@ pub fn classify_table(
     options: &ClassifyOptions,
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
-    let (judging, context) = options.prepare(model, &[], context)?;
-    let (verdicts, warnings) = model.classify_rows(table, &judging, &context.progress)?;
-    deliver(
-        model,
-        warned(warnings).map(|()| verdicts),
-        &[],
-        options,
-        &context,
-    )
+    let mut classifier = Classifier::new(model, &[], options, context)?;
+    let (verdicts, warnings) =
+        model.classify_rows(table, &classifier.judging, &context.progress)?;
+    let judged = classifier.judged(verdicts, Vec::new());
+    classifier.finish(warned(warnings).map(|()| judged))
 }
 
-/// Keeps the verdicts to be shown, writes their page, for which the `unknown` samples are read
-/// again, and records all verdicts. It fails if no sample at all could be read.
-fn deliver(
-    model: &Model,
-    mut judged: Outcome<Vec<Verdict>>,
-    unknown: &[Handle],
-    options: &ClassifyOptions,
-    context: &Context,
-) -> Result<Outcome<Verdicts>> {
-    let mut verdicts = std::mem::take(&mut judged.value);
-    if verdicts.is_empty() && !judged.unreadable.is_empty() {
-        return Err(nothing_read(&judged.unreadable, ""));
+/// Verdicts before any is hidden or shortened.
+#[derive(Default)]
+pub(super) struct Judged {
+    pub verdicts: Vec<Verdict>,
+    /// The unknown samples, which a page reads again to cluster them.
+    pub unknown: Vec<Handle>,
+}
+
+/// The steps of one run, which may judge many batches.
+pub(super) struct Classifier<'a> {
+    pub model: &'a Model,
+    pub options: &'a ClassifyOptions,
+    /// Its output is the page, if there is one.
+    pub context: Context,
+    judging: Judging,
+    only: Vec<String>,
+    duplicates: Duplicates,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(
+        model: &'a Model,
+        inputs: &[PathBuf],
+        options: &'a ClassifyOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let only = options.only_keys(model)?;
+        let (judging, context) = options.prepare(model, inputs, context)?;
+        Ok(Self {
+            model,
+            options,
+            context,
+            judging,
+            only,
+            duplicates: Duplicates::default(),
+        })
     }
-    let (identity, mut first) = (model.identity(), BTreeMap::new());
-    for verdict in &mut verdicts {
-        verdict.model.clone_from(&identity);
-        match verdict.sha256.clone().map(|hash| first.entry(hash)) {
-            Some(Entry::Occupied(earlier)) => {
-                verdict.duplicate_of = Some(String::clone(earlier.get()))
+
+    pub fn judge_samples(&mut self, mut found: Outcome<Vec<Handle>>) -> Result<Outcome<Judged>> {
+        let (workers, progress) = (self.context.workers(), &self.context.progress);
+        let (verdicts, warnings) =
+            self.model
+                .classify_files(&found.value, &self.judging, &*workers, progress)?;
+        found.absorb(warned(warnings));
+        let unknown = verdicts
+            .iter()
+            .filter(|(_, verdict)| verdict.family == UNKNOWN);
+        let unknown = Vec::from_iter(unknown.map(|(&index, _)| found.value[index].clone()));
+        Ok(found.map(|_| self.judged(verdicts.into_values().collect(), unknown)))
+    }
+
+    pub fn judge_tables(&mut self, paths: &[PathBuf]) -> Result<Outcome<Judged>> {
+        let Self {
+            model,
+            options,
+            context,
+            judging,
+            ..
+        } = &*self;
+        let columns = options.reading.columns.options(Some(model.vectorizer()));
+        let judge = |path: &Path| {
+            if path.is_dir() {
+                return Err(Error::Input(format!(
+                    "{}: this is a folder, but the model was trained on a table; name a table with the same columns",
+                    path.display()
+                )));
             }
-            Some(Entry::Vacant(place)) => drop(place.insert(verdict.sample.clone())),
-            None => {}
+            let mut outcome = warned_table(FeatureTable {
+                choice: None,
+                ..read_features(path, &columns)?
+            });
+            let (verdicts, warnings) =
+                model.classify_rows(&outcome.value, judging, &context.progress)?;
+            outcome.absorb(warned(warnings));
+            Ok(outcome.map(|_| verdicts))
+        };
+        let mut outcome = Outcome::new(Vec::new());
+        for path in paths {
+            match judge(path) {
+                Ok(rows) => {
+                    let rows = outcome.absorb(rows);
+                    outcome.value.extend(rows);
+                }
+                Err(problem) => outcome
+                    .unreadable
+                    .push(problem.of_input(&malcast_source::name_of(path))),
+            }
         }
+        context.progress.check()?;
+        Ok(outcome.map(|verdicts| self.judged(verdicts, Vec::new())))
     }
-    let recorded = |verdict: &Verdict| RecordedVerdict {
-        sha256: verdict.sha256.clone().unwrap_or_default(),
-        md5: verdict.md5.clone(),
-        sha1: verdict.sha1.clone(),
-        family: verdict.family.clone(),
-    };
-    let to_record: Vec<_> = verdicts
-        .iter()
-        .filter(|_| options.store.record)
-        .map(recorded)
-        .collect();
-    verdicts.retain(options.filter(model)?);
-    if let Some(page) = &context.output {
+
+    /// Adds what a verdict says of the run: its model, and an earlier copy of its sample.
+    fn judged(&mut self, mut verdicts: Vec<Verdict>, unknown: Vec<Handle>) -> Judged {
+        let identity = self.model.identity();
+        for verdict in &mut verdicts {
+            verdict.model.clone_from(&identity);
+        }
+        self.duplicates.mark(&mut verdicts);
+        Judged { verdicts, unknown }
+    }
+
+    /// Ends a run of one batch. It fails if no sample at all could be read.
+    fn finish(&self, mut judged: Outcome<Judged>) -> Result<Outcome<Verdicts>> {
+        if judged.value.verdicts.is_empty() && !judged.unreadable.is_empty() {
+            return Err(nothing_read(&judged.unreadable, ""));
+        }
+        self.write_page(&judged)?;
+        // Last, so that a command which fails has changed nothing in the store.
+        judged.absorb(self.record(&judged.value)?);
+        Ok(self.shown(judged))
+    }
+
+    /// Writes the page of the verdicts to be shown, if the options ask for one.
+    pub fn write_page(&self, judged: &Outcome<Judged>) -> Result<()> {
+        let Some(page) = &self.context.output else {
+            return Ok(());
+        };
+        let Judged { verdicts, unknown } = &judged.value;
+        let verdicts = Vec::from_iter(verdicts.iter().filter(|it| self.shows(it)).cloned());
         let shows_unknown = verdicts.iter().any(|verdict| verdict.family == UNKNOWN);
         let mut clusters = Default::default();
         if shows_unknown && !unknown.is_empty() {
             let mut background = Background::default();
-            background.add_model(model);
-            clusters = cluster_files(unknown, &background, RESOLUTION, &context.progress)?.0;
+            background.add_model(self.model);
+            clusters = cluster_files(unknown, &background, RESOLUTION, &self.context.progress)?.0;
         }
         page.write_text(&malcast_report::triage_page(
             &verdicts,
             &clusters,
             &judged.unreadable,
-        )?)?;
+        )?)
     }
-    // Last, so that a command which fails has changed nothing in the store.
-    judged.absorb(record(&to_record, &options.store, context)?);
-    for verdict in verdicts.iter_mut().filter(|_| !options.explain) {
-        verdict.evidence.truncate(if verdict.reason.is_none() {
-            Judging::BRIEF_EVIDENCE
-        } else {
-            0
-        });
+
+    /// Records all verdicts, shown or not, if the options ask for it.
+    pub fn record(&self, judged: &Judged) -> Result<Outcome<()>> {
+        let store = &self.options.store;
+        let recorded = |verdict: &Verdict| RecordedVerdict {
+            sha256: verdict.sha256.clone().unwrap_or_default(),
+            md5: verdict.md5.clone(),
+            sha1: verdict.sha1.clone(),
+            family: verdict.family.clone(),
+        };
+        let verdicts = judged.verdicts.iter().filter(|_| store.record);
+        record(
+            &Vec::from_iter(verdicts.map(recorded)),
+            store,
+            &self.context,
+        )
     }
-    let mut shown = Verdicts::new(verdicts, model, options);
-    if options.only.is_empty()
-        || options
-            .only
-            .iter()
-            .any(|name| name.trim().eq_ignore_ascii_case(UNREADABLE))
-    {
-        shown.unreadable.clone_from(&judged.unreadable);
+
+    /// The verdicts that the options ask for, with as much evidence as they ask for.
+    pub fn shown(&self, mut judged: Outcome<Judged>) -> Outcome<Verdicts> {
+        let mut verdicts = std::mem::take(&mut judged.value.verdicts);
+        verdicts.retain(|verdict| self.shows(verdict));
+        for verdict in verdicts.iter_mut().filter(|_| !self.options.explain) {
+            verdict.evidence.truncate(if verdict.reason.is_none() {
+                Judging::BRIEF_EVIDENCE
+            } else {
+                0
+            });
+        }
+        let mut shown = Verdicts::new(verdicts, self.model, self.options);
+        if self.only.is_empty() || self.only.iter().any(|key| key == UNREADABLE) {
+            shown.unreadable.clone_from(&judged.unreadable);
+        }
+        judged.map(|_| shown)
     }
-    Ok(judged.map(|_| shown))
+
+    fn shows(&self, verdict: &Verdict) -> bool {
+        let family = family_key(&verdict.family);
+        let is_known = ![UNKNOWN, BENIGN].contains(&family.as_str());
+        let asks = |key: &String| *key == family || key == KNOWN && is_known;
+        self.only.is_empty() || self.only.iter().any(asks)
+    }
 }

@@ -4,7 +4,9 @@ mod classify;
 mod columns;
 mod compare;
 mod corpus;
+mod duplicates;
 mod export;
+mod follow;
 mod inspect;
 mod inspect_samples;
 mod model_file;
@@ -20,6 +22,7 @@ pub use compare::{CompareOptions, compare};
 pub use corpus::{CorpusOptions, read_corpus};
 pub(crate) use corpus::{Found, find_labelled, leave_out, list_corpus};
 pub use export::{Export, ExportOptions, features};
+pub use follow::classify_piped;
 pub use inspect::{Inspected, inspect, inspect_paths};
 pub use inspect_samples::{Inspections, inspect_samples};
 pub use malcast_families::compare::{Common, Comparison, Location, SharedContent, Total};
@@ -31,7 +34,7 @@ pub use malcast_families::{
     TrainingSample, UNKNOWN, Vectorizer, Verdict, View, ViewSummary, Workers,
 };
 pub use malcast_learn::Learner;
-pub use malcast_samples::{Handle, Inspection, Kind, ReadAs, Wanted};
+pub use malcast_samples::{Handle, Inspection, Kind, PipedList, ReadAs, Wanted};
 pub use model_file::{load_model, load_model_for_judging, save_model, train_to};
 pub use reading::{ReadingOptions, find_samples, samples_of};
 pub use similar::{SimilarOptions, SimilarSamples, similar, similar_to};

@@ -1,7 +1,14 @@
-//! Verdicts as tables.
+//! Verdicts as tables, and as samples to share.
 
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
 use malcast_families::{BENIGN, Evidence, Model, Reason, UNKNOWN, Verdict};
+use malcast_feeds::{Hashes, NamedSample, NamedSamples};
+use malcast_names::family_name;
 use malcast_report::text::steers;
+use malcast_series::day_of;
 use malcast_source::spell_out;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use serde_json::json;
@@ -35,6 +42,40 @@ pub struct Verdicts {
     /// The families whose probabilities each verdict lists.
     families: Vec<String>,
     explained: bool,
+    /// The count of the run's verdicts. Of a run's batches, only the last has it.
+    pub(super) tally: Option<Tally>,
+    /// The model's identity, unless it judges rows, which have no hash to share.
+    model_of_files: Option<String>,
+    classified: Date,
+    seen: Option<Date>,
+}
+
+/// How many verdicts there are of each sort.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Tally {
+    named: usize,
+    benign: usize,
+    unknown: usize,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, verdicts: &[Verdict]) {
+        for verdict in verdicts {
+            match verdict.family.as_str() {
+                UNKNOWN => self.unknown += 1,
+                BENIGN => self.benign += 1,
+                _ => self.named += 1,
+            }
+        }
+    }
+
+    fn sentence(self) -> String {
+        let benign = match self.benign {
+            0 => String::new(),
+            count => format!(", {count} benign"),
+        };
+        format!("{} named{benign}, {} unknown.", self.named, self.unknown)
+    }
 }
 
 impl Serialize for Verdicts {
@@ -67,11 +108,17 @@ impl Verdicts {
         } else {
             Vec::new()
         };
+        let mut tally = Tally::default();
+        tally.add(&verdicts);
         Self {
             verdicts,
             unreadable: Vec::new(),
             families,
             explained: options.explain,
+            tally: Some(tally),
+            model_of_files: (!model.vectorizer().reads_tables()).then(|| model.identity()),
+            classified: day_of(Timestamp::now().as_second()),
+            seen: options.store.seen,
         }
     }
 
@@ -79,25 +126,6 @@ impl Verdicts {
         self.families
             .iter()
             .map(|family| format!("probability:{family}"))
-    }
-
-    fn tally(&self) -> String {
-        let count = |family| {
-            self.verdicts
-                .iter()
-                .filter(|verdict| verdict.family == family)
-                .count()
-        };
-        let (all, unknown, benign) = (self.verdicts.len(), count(UNKNOWN), count(BENIGN));
-        let benign_part = if benign > 0 {
-            format!(", {benign} benign")
-        } else {
-            String::new()
-        };
-        format!(
-            "{} named{benign_part}, {unknown} unknown.",
-            all - unknown - benign
-        )
     }
 }
 
@@ -177,8 +205,12 @@ impl Tabular for Verdicts {
         ]
         .map(String::from);
         let rows = self.verdicts.iter().map(at_a_glance);
-        let overview = Table::new(columns.into_iter().chain(self.probability_columns()), rows)
-            .noting(self.tally());
+        let mut overview = Table::new(columns.into_iter().chain(self.probability_columns()), rows);
+        if self.verdicts.is_empty() && self.tally != Some(Tally::default()) {
+            // An empty batch of a longer run has no header.
+            overview.columns.clear();
+        }
+        overview.notes.extend(self.tally.map(Tally::sentence));
         let explained = self
             .verdicts
             .iter()
@@ -187,6 +219,26 @@ impl Tabular for Verdicts {
             .into_iter()
             .chain(explained.map(explanation))
             .collect()
+    }
+
+    fn named_samples(&self) -> Option<NamedSamples> {
+        let mut listed = HashSet::new();
+        let named = |verdict: &Verdict| {
+            family_name(&verdict.family).filter(|family| family != BENIGN)?;
+            let hashes = [&verdict.sha256, &verdict.sha1, &verdict.md5].into_iter();
+            let hashes = Hashes::of(hashes.flatten().map(String::as_str));
+            listed.insert(hashes.sha256?).then(|| NamedSample {
+                hashes,
+                family: verdict.family.clone(),
+                probability: verdict.probability,
+            })
+        };
+        Some(NamedSamples {
+            model: self.model_of_files.clone()?,
+            classified: self.classified,
+            seen: self.seen.unwrap_or(self.classified),
+            samples: self.verdicts.iter().filter_map(named).collect(),
+        })
     }
 }
 

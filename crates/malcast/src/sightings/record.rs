@@ -6,8 +6,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use malcast_feeds::{
-    Authority, Batch, Details, Gathering, Hashes, Kind, Label, Naming, Reading, Sighting, Span,
-    Subject, VERDICTS,
+    Authority, Batch, Details, Gathering, Hashes, Kind, Label, Naming, Reading, Seconds, Sighting,
+    Span, Subject, VERDICTS,
 };
 use malcast_names::is_benign;
 use malcast_store::Store;
@@ -23,12 +23,26 @@ pub struct RecordOptions {
     /// Keep the verdicts in the store, as the source `verdicts`
     #[cfg_attr(feature = "cli", arg(long))]
     pub record: bool,
-    /// The day on which the samples were seen; an earlier sighting in the store wins
-    #[cfg_attr(feature = "cli", arg(long, value_name = "DATE", requires = "record"))]
+    /// The day on which the samples were seen, for the store, MISP or STIX; an earlier
+    /// sighting in the store wins
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub seen: Option<Date>,
     /// The store [default: MALCAST_DB, else the one in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", requires = "record"))]
     pub db: Option<PathBuf>,
+}
+
+impl RecordOptions {
+    /// The start of the day on which the samples were seen, if it is given and plausible.
+    pub(crate) fn seen_at(&self) -> Result<Option<Seconds>> {
+        let seen = self.seen.map(start_of);
+        if seen.is_some_and(|seen| !malcast_feeds::plausible_dates().contains(&seen)) {
+            return Err(Error::Usage(
+                "--seen is before 1980, or years ahead; correct it".into(),
+            ));
+        }
+        Ok(seen)
+    }
 }
 
 /// A verdict, with its sample's hashes in hex.
@@ -53,12 +67,7 @@ pub fn record(
         return Ok(outcome);
     }
     // The clock only orders the verdicts on a sample, so that a later model's replaces an earlier's.
-    let (seen, stated) = (options.seen.map(start_of), Timestamp::now().as_second());
-    if seen.is_some_and(|seen| !malcast_feeds::plausible_dates().contains(&seen)) {
-        return Err(Error::Usage(
-            "--seen is before 1980, or years ahead; correct it".into(),
-        ));
-    }
+    let (seen, stated) = (options.seen_at()?, Timestamp::now().as_second());
     let sighting = |verdict: &RecordedVerdict| {
         let hashes = Hashes::of(
             [

@@ -10,6 +10,15 @@ use super::{Cell, Table};
 
 /// Writes CSV in which no text is a formula to a spreadsheet.
 pub fn write_csv(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+    write_records(out, Some(&table.columns), table)
+}
+
+/// As [`write_csv`] without the header, to continue a table.
+pub fn write_csv_rows(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+    write_records(out, None, table)
+}
+
+fn write_records(out: &mut dyn Write, header: Option<&[String]>, table: &Table) -> io::Result<()> {
     // Spreadsheets of some locales split at semicolons and tabs, after which a formula could start.
     let splits = |cell: &Cell| matches!(cell, Cell::Text(text) if text.contains([';', '\t']));
     let style = match table.rows.iter().flatten().any(splits) {
@@ -19,11 +28,10 @@ pub fn write_csv(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new()
         .quote_style(style)
         .from_writer(out);
-    let names = table
-        .columns
-        .iter()
-        .map(|name| guard_formula(name).into_owned());
-    writer.write_record(names).map_err(into_io)?;
+    if let Some(names) = header {
+        let names = names.iter().map(|name| guard_formula(name).into_owned());
+        writer.write_record(names).map_err(into_io)?;
+    }
     let mut field = String::new();
     for row in &table.rows {
         for cell in row {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use malcast_source::{path_of, path_of_bytes};
+use malcast_source::{Stream, path_of, path_of_bytes};
 use malcast_table::{Error, Reader};
 
 use super::verdicts::{self, HEAD_BYTES, Layout, MARKS};
@@ -62,16 +62,23 @@ impl SampleList {
     }
 
     fn read_whole(path: &Path) -> Result<Self, Error> {
-        let (stream, mut bytes) = (malcast_table::open_one(path)?, Vec::new());
-        let name = stream.name;
-        let is_over = path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) || {
-            let read = stream.reader.take(MOST_BYTES + 1).read_to_end(&mut bytes);
-            read.map_err(|cause| Error::io(&name, cause))? as u64 > MOST_BYTES
-        };
-        if is_over {
+        let stream = malcast_table::open_one(path)?;
+        Self::check_size(&stream.name, path.metadata().map_or(0, |file| file.len()))?;
+        Self::of_stream(stream)
+    }
+
+    pub(super) fn check_size(name: &str, bytes: u64) -> Result<(), Error> {
+        if bytes > MOST_BYTES {
             let cause = "it is over the limit of 1 GiB for a list of samples or a pipe";
-            return Err(Error::of(&name, cause));
+            return Err(Error::of(name, cause));
         }
+        Ok(())
+    }
+
+    pub(super) fn of_stream(Stream { name, reader }: Stream) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        let read = reader.take(MOST_BYTES + 1).read_to_end(&mut bytes);
+        Self::check_size(&name, read.map_err(|cause| Error::io(&name, cause))? as u64)?;
         // JSON lines of no verdicts are no text at all.
         if bytes.trim_ascii().is_empty() {
             return Ok(Self::Verdicts(Vec::new()));
@@ -85,12 +92,17 @@ impl SampleList {
 /// around a line, as Windows copies paths, are taken off.
 pub fn listed_paths(list: &[u8]) -> Vec<PathBuf> {
     let list = text::decode(list);
-    let separators: &[u8] = if list.contains(&0) { b"\0" } else { b"\r\n" };
+    let separators = separators(&list);
     let lines = list.split(|byte| separators.contains(byte));
     lines
         .filter(|line| !line.trim_ascii().is_empty())
         .map(path)
         .collect()
+}
+
+/// The bytes that end a path in this list.
+pub(super) fn separators(list: &[u8]) -> &'static [u8] {
+    if list.contains(&0) { b"\0" } else { b"\r\n" }
 }
 
 /// The line as it stands if there is such a file, and else without the spaces and quotes around it.

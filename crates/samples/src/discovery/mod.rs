@@ -3,6 +3,7 @@
 mod expand;
 mod list;
 mod pairs;
+mod piped_list;
 mod verdicts;
 mod walk;
 
@@ -17,6 +18,7 @@ pub(crate) use expand::single;
 use expand::{Expander, Finding};
 pub use list::{SampleList, listed_paths};
 pub use pairs::pair_listings;
+pub use piped_list::{PathBatch, PipedList};
 use walk::Lead;
 
 use crate::{Error, Handle, ReadAs};

@@ -1,6 +1,7 @@
 //! `X.bytes` beside `X.asm` is one sample, `X`.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use crate::{Handle, ReadAs};
 
@@ -30,6 +31,16 @@ pub fn pair_listings(handles: Vec<Handle>) -> Vec<Handle> {
         first.name = stem.into();
     }
     joined
+}
+
+/// The file that makes a pair with a listing, if it lies beside it.
+pub(super) fn other_listing(path: &Path) -> Option<PathBuf> {
+    let other = match path.extension()?.to_str()? {
+        "bytes" => "asm",
+        "asm" => "bytes",
+        _ => return None,
+    };
+    Some(path.with_extension(other)).filter(|other| other.is_file())
 }
 
 /// A listing's name without its extension, and whether it is the `.asm`. Compression is looked

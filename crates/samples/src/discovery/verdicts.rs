@@ -65,17 +65,19 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Option<Vec<String>>> {
             Ok(Some(cells.map(unguarded).collect()))
         }
         Layout::Delimited => of_table(Reader::new(name, input, &MARKS)?),
-        Layout::Aligned { width } => {
+        Layout::Aligned => {
             let lines = decode(input)
                 .and_then(|text| text.lines().collect::<std::io::Result<Vec<_>>>())
                 .map_err(|cause| Error::io(name, cause))?;
-            let rows = lines
-                .iter()
-                .skip_while(|line| line.trim().is_empty())
-                .skip(1);
-            Ok(Some(
-                rows.map_while(|line| first_cell(line, width)).collect(),
-            ))
+            // The verdicts on a piped list are a table for each batch.
+            let (mut names, mut width) = (Vec::new(), None);
+            for line in &lines {
+                match width.and_then(|width| first_cell(line, width)) {
+                    Some(name) => names.push(name),
+                    None => width = second_column(&line.trim().to_lowercase()),
+                }
+            }
+            Ok(Some(names))
         }
     }
 }
@@ -86,10 +88,8 @@ pub(super) enum Layout {
     /// As `classify` wrote it, so that a name keeps its spaces and the form of its accents.
     Csv,
     Delimited,
-    /// For people; the second column starts at this width.
-    Aligned {
-        width: usize,
-    },
+    /// For people.
+    Aligned,
 }
 
 impl Layout {
@@ -101,7 +101,6 @@ impl Layout {
             .collect();
         let text = text.join("\n").trim().to_lowercase();
         let first = text.lines().next()?;
-        let is_marked = |text: &str| MARKS.iter().all(|mark| text.contains(mark));
         let opening: String = text
             .chars()
             .filter(|letter| !letter.is_whitespace())
@@ -112,9 +111,7 @@ impl Layout {
         } else if opening.starts_with("{\"sample\"") && is_marked(&text) {
             Some(Self::JsonLines)
         } else if first.starts_with("sample  ") && is_marked(first) {
-            first.find("family").map(|start| Self::Aligned {
-                width: first[..start].width(),
-            })
+            second_column(first).map(|_| Self::Aligned)
         } else if first.replace('"', "").starts_with("sample,sha256,") && is_marked(first) {
             Some(Self::Csv)
         } else {
@@ -122,6 +119,17 @@ impl Layout {
                 .then_some(Self::Delimited)
         }
     }
+}
+
+fn is_marked(text: &str) -> bool {
+    MARKS.iter().all(|mark| text.contains(mark))
+}
+
+/// The width at which an aligned table's second column starts, if this line is its header.
+fn second_column(line: &str) -> Option<usize> {
+    let is_header = line.starts_with("sample  ") && is_marked(line);
+    let start = line.find("family").filter(|_| is_header)?;
+    Some(line[..start].width())
 }
 
 pub(super) fn of_table(reader: Reader) -> Result<Option<Vec<String>>> {

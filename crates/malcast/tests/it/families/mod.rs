@@ -1,6 +1,7 @@
 mod columns;
 mod compare;
 mod corpus;
+mod exchange;
 mod features;
 mod format_1;
 mod inspect;
@@ -10,6 +11,7 @@ mod model_file;
 mod names;
 mod naming;
 mod outputs;
+mod piped;
 mod queue;
 mod similar;
 mod tables;
