@@ -7,12 +7,12 @@ Each command of the `malcast` program is a function here, and its flags are keyw
 
 from typing import TYPE_CHECKING
 
-from ._corpus import cluster, demo, evaluate, features, grams, rules
+from ._corpus import Evaluation, cluster, demo, evaluate, features, grams, rules
 from ._model import Model, classify, load, similar, train, update
 from ._native import VERSION
 from ._result import Result
 from ._samples import compare, inspect
-from ._series import alerts, backtest, diagnose, forecast, report
+from ._series import Forecast, alerts, backtest, diagnose, forecast, report
 from ._sightings import counts, forget, ingest, sightings
 from .errors import (
     ClusterError,
@@ -31,11 +31,12 @@ from .errors import (
 if TYPE_CHECKING:
     from .sklearn import FamilyClassifier as FamilyClassifier
     from .sklearn import GramVectorizer as GramVectorizer
+    from .sklearn import LeakFreeSplit as LeakFreeSplit
 else:
 
     def __getattr__(name):
-        # Only these two need scikit-learn, which takes a second to import.
-        if name in ("FamilyClassifier", "GramVectorizer"):
+        # Only these need scikit-learn, which takes a second to import.
+        if name in ("FamilyClassifier", "GramVectorizer", "LeakFreeSplit"):
             from . import sklearn
 
             return getattr(sklearn, name)
@@ -45,7 +46,9 @@ else:
 __version__ = VERSION
 __all__ = [
     "ClusterError",
+    "Evaluation",
     "FeedError",
+    "Forecast",
     "ForecastError",
     "InputError",
     "MalcastError",

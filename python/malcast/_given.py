@@ -1,21 +1,25 @@
-"""Samples as callers give them, in the forms that the native module takes."""
+"""Samples and their labels as callers give them, in the forms that the native module takes."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import NamedTuple
 
-StrPath = str | os.PathLike[str]
-Content = bytes | bytearray | memoryview
-Samples = StrPath | Content | Iterable[StrPath | Content] | Mapping[str, Content]
+from . import _native
+from ._frames import spelled
+from ._types import Content, Samples
+from .errors import UsageError
+
 # A path, or a name and a content.
 Item = str | tuple[str, bytes]
 
 
-class Matrix(NamedTuple):
-    """Columns of little-endian float32, and their names."""
+class Labels(NamedTuple):
+    """For each kind that is given, one value for each sample."""
 
-    names: list[str]
-    columns: list[bytes]
+    families: list[str | None] | None
+    groups: list[str | None] | None
+    dates: list[str | None] | None
+    weights: list[float] | None
 
 
 def items(samples: Samples) -> list[Item]:
@@ -31,14 +35,42 @@ def items(samples: Samples) -> list[Item]:
     return [_item(place, sample) for place, sample in enumerate(samples)]
 
 
-def family_names(families: Iterable[object], rows: int) -> list[str | None]:
-    """The family of each of so many rows as text, or `None` for none."""
-    if isinstance(families, str | Mapping):
-        raise TypeError("families is a list with one for each sample; for a table, use labels")
-    names = [None if family is None else str(family) for family in families]
-    if len(names) != rows:
-        raise ValueError(f"there are {rows} samples, but families for {len(names)}")
-    return names
+def labels(
+    rows: int,
+    families: Iterable[object] | None,
+    groups: Iterable[object] | None = None,
+    dates: Iterable[object] | None = None,
+    weights: Iterable[float] | None = None,
+) -> Labels:
+    """The labels of so many samples. One that weighs nothing is not learned, so it has no family."""
+    names = _texts("families", families, rows, str)
+    numbers = None if weights is None else [float(weight) for weight in weights]
+    if numbers is not None and names is not None:
+        _check_length("sample_weight", numbers, rows)
+        if not all(0 <= weight < float("inf") for weight in numbers) or not any(numbers):
+            raise UsageError("sample_weight is finite, zero or more, and not all zero")
+        largest = max(numbers)
+        numbers = [weight and max(weight / largest, 1e-30) for weight in numbers]
+        names = [name if weight else None for name, weight in zip(names, numbers, strict=True)]
+    groups, dates = _texts("groups", groups, rows, str), _texts("dates", dates, rows, spelled)
+    return Labels(names, groups, dates, numbers)
+
+
+def _texts(
+    keyword: str, values: Iterable[object] | None, rows: int, spell: Callable[[object], str]
+) -> list[str | None] | None:
+    if values is None:
+        return None
+    if isinstance(values, str | Mapping) or len(getattr(values, "shape", ())) > 1:
+        raise TypeError(f"{keyword} is a list with one for each sample; for a table, use labels")
+    texts = [spell(value) for value in values]
+    _check_length(keyword, texts, rows)
+    return [None if _native.is_missing(text) else text for text in texts]
+
+
+def _check_length(keyword: str, values: Sized, rows: int) -> None:
+    if len(values) != rows:
+        raise UsageError(f"there are {rows} samples, but {keyword} for {len(values)}")
 
 
 def _item(place: int, sample: object) -> Item:

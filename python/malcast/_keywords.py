@@ -1,6 +1,8 @@
-"""Keywords become the program's flags, so that both have one definition."""
+"""A function's keywords are its command's flags, so that both have one definition."""
 
+import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cache
@@ -11,67 +13,139 @@ from . import _native
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# The keywords that name a table, and so take a frame too.
+TABLES = ("labels", "test_labels", "factors", "severities", "holidays")
+# The keywords that name samples, or a table of their features.
+SAMPLES = ("add", "test")
+TYPES = {"path": "StrPath", "date": "str | date", "size": "str | int"}
 
-class Flag(NamedTuple):
-    """A flag as it is typed; whether it is a `switch`, a `value` or a `list`; and its help."""
+# A flag, also as the parser quotes it (`'--folds <N>'`), and the word after it.
+FLAG = re.compile(
+    r"(?<![^\s(\[])['`]?(?P<flag>--[a-z][a-z-]*|-[a-z])(?![\w/-]|\.\w)(?: <[^>]*>)?(?:\.{3})?['`]?"
+    r"(?P<value> [a-z][a-z0-9-]*\b)?"
+)
+# Flags that are arguments of only some functions.
+ARGUMENTS = ("output", "force")
 
-    typed: str
+
+class Keyword(NamedTuple):
+    """A keyword's flag; whether that is a `switch`, a `value` or a `list`; and what it takes."""
+
+    flag: str
     kind: str
+    value: str
+    choices: list[str]
     help: str
+
+    def annotation(self, name: str) -> str:
+        """Its type, as source code."""
+        choices = ", ".join(f'"{choice}"' for choice in self.choices)
+        one = f"Literal[{choices}]" if choices else TYPES.get(self.value, self.value)
+        many = f"{one} | Iterable[{one}]" if self.kind == "list" else one
+        if name in TABLES + SAMPLES:
+            many += " | Frame | Mapping[Any, object]" if name.endswith("labels") else " | Frame"
+        return f"{many} | None"
+
+
+# What every function takes, and `Call` handles itself.
+COMMON = {
+    "seed": Keyword("--seed", "value", "int", [], "The seed of every random choice [default: 0]"),
+    "threads": Keyword("--threads", "value", "int", [], "How many threads [default: one a core]"),
+    "progress": Keyword(
+        "", "value", "bool | Watcher", [], "Whether to draw a progress line, or a function to call"
+    ),
+    "storage_options": Keyword("", "value", "Mapping[str, Any]", [], "For fsspec, to open URLs"),
+}
+
+
+def keyword_of(flag: str) -> str:
+    """`--as` is `read_as`, since Python reserves the word."""
+    name = flag.lstrip("-").replace("-", "_")
+    return f"read_{name}" if iskeyword(name) else name
 
 
 @cache
-def flags(command: str) -> dict[str, Flag]:
-    """A command's flags by keyword. `--as` is `read_as`, since Python reserves the word."""
-    named = ((flag[0].lstrip("-").replace("-", "_"), flag) for flag in _native.flags_of(command))
-    return {f"read_{name}" if iskeyword(name) else name: Flag(*flag) for name, flag in named}
+def keywords(command: str) -> dict[str, Keyword]:
+    """The keywords that are a command's own, by name."""
+    return {keyword_of(flag[0]): Keyword(*flag) for flag in _native.flags_of(command)}
 
 
 def words(command: str, options: Mapping[str, Any]) -> list[str]:
-    """The options as they would be typed. `None` leaves an option at its default."""
+    """The options as the program's parser reads them. `None` leaves an option at its default."""
     typed = []
     for name, value in options.items():
-        flag = flags(command).get(name)
-        if flag is None:
+        keyword = keywords(command).get(name)
+        if keyword is None:
             raise TypeError(_unknown(command, name))
         if value is None:
             continue
-        if flag.kind == "switch":
+        if keyword.kind == "switch":
             if value not in (True, False):
                 raise TypeError(f"{name} is True or False, not {value!r}")
-            typed += [flag.typed] * bool(value)
-        elif isinstance(value, str | bytes) or not isinstance(value, Iterable):
-            typed.append(f"{flag.typed}={_text(value)}")
-        elif flag.kind == "list" and isinstance(value, Mapping):
-            typed += [f"{flag.typed}={key}={_text(one)}" for key, one in value.items()]
-        elif flag.kind == "list":
-            typed += [f"{flag.typed}={_text(one)}" for one in value]
+            typed += [keyword.flag] * bool(value)
+        elif keyword.kind == "list" or _is_single(value):
+            typed += [f"{keyword.flag}={text}" for text in _texts(value)]
         else:
             raise TypeError(f"{name} takes one value, not a {type(value).__name__}")
     return typed
 
 
 def documented(command: str) -> Callable[[Function], Function]:
-    """Lists a command's keywords at the end of a function's docstring."""
+    """Lists a command's keywords in a function's docstring and signature, for help and completion."""
 
     def extend(function: Function) -> Function:
-        lines = [f"        {name}: {flag.help}\n" for name, flag in flags(command).items()]
+        signature, every = inspect.signature(function), keywords(command) | COMMON
+        *parameters, _options = signature.parameters.values()
+        only = inspect.Parameter.KEYWORD_ONLY
+        for name, keyword in every.items():
+            annotation = keyword.annotation(name)
+            parameters.append(inspect.Parameter(name, only, default=None, annotation=annotation))
+        vars(function)["__signature__"] = signature.replace(parameters=parameters)
+        lines = [f"        {name}: {described(command, name)}\n" for name in every]
         function.__doc__ = f"{function.__doc__}\n\n    Keywords:\n{''.join(lines)}"
         return function
 
     return extend
 
 
-def _text(value: object) -> str:
+def described(command: str, name: str) -> str:
+    """A keyword's help, in Python's terms."""
+    help = (keywords(command) | COMMON)[name].help
+    help = help.replace("; may be repeated", "; may be a list").replace(", with commas between", "")
+    return in_keywords(command, help)
+
+
+def in_keywords(command: str, message: str) -> str:
+    """A message of the program, with the keyword in place of each flag."""
+
+    def replace(match: re.Match[str]) -> str:
+        name, value = keyword_of(match["flag"]), match["value"] or ""
+        keyword = (keywords(command) | COMMON).get(name)
+        if keyword is None:
+            return f"`{name}`{value}" if name in ARGUMENTS else match[0]
+        return f'{name}="{value[1:]}"' if value[1:] in keyword.choices else f"`{name}`{value}"
+
+    return FLAG.sub(replace, message)
+
+
+def _is_single(value: object) -> bool:
+    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, Mapping):
+        return [f"{key}={text}" for key, some in value.items() for text in _texts(some)]
+    if not _is_single(value):
+        return [text for one in value for text in _texts(one)]
     if isinstance(value, bytes | os.PathLike):
-        return os.fsdecode(value)
-    return str(value.date() if isinstance(value, datetime) else value)
+        return [os.fsdecode(value)]
+    return [str(value.date() if isinstance(value, datetime) else value)]
 
 
 def _unknown(command: str, name: str) -> str:
     from difflib import get_close_matches
 
-    known = [*flags(command), "seed", "threads", "progress"]
+    known = [*keywords(command), *COMMON]
     close = get_close_matches(name, known, 1)
     hint = f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(known)}"
     return f"{command}() got an unexpected keyword argument {name!r}; {hint}"

@@ -1,16 +1,22 @@
 """Training, and classifying."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._call import Call
-from ._frames import Frame
-from ._given import Samples, StrPath, family_names
+from ._given import labels
 from ._keywords import documented
 from ._result import Result
-from .errors import UsageError
+from ._types import Client, Frame, Samples, StrPath
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from . import _options
 
 
 class Model:
@@ -36,14 +42,26 @@ class Model:
 
         It replaces only an empty file or a model, unless `force` is set.
         """
-        self._native.save(os.fspath(path), force)
+        with Call("train", {}):
+            self._native.save(os.fspath(path), force)
 
     def inspect(self) -> Result:
         """What it knows: a row for each family."""
         return Result(self._native.summary())
 
+    def importances(self) -> dict[str, float]:
+        """Each feature's share in what speaks for the training samples' own families."""
+        with Call("inspect", {}) as call:
+            return dict(self._native.importances(call.native()))
+
     @documented("classify")
-    def classify(self, samples: Samples | Frame, *, client: Any = None, **options: Any) -> Result:
+    def classify(
+        self,
+        samples: Samples | Frame,
+        *,
+        client: Client | None = None,
+        **options: Unpack[_options.Classify],
+    ) -> Result:
         """A verdict on each sample, in order.
 
         `samples` is a path, URL or `bytes`, a list of them, or a dict of `bytes` by file name; for
@@ -51,25 +69,33 @@ class Model:
         """
         with Call("classify", options, client) as call:
             items = call.items(samples, frames=self._native.reads_tables())
-            return call.result(self._native.classify(items, call.native()))
+            return call.result(self._native.classify(items, call.native()), Result)
 
-    def explain(self, samples: Samples | Frame, **options: Any) -> Result:
+    @documented("classify")
+    def explain(
+        self,
+        samples: Samples | Frame,
+        *,
+        client: Client | None = None,
+        **options: Unpack[_options.Classify],
+    ) -> Result:
         """As `classify`, with the features that decided: see `data[i]["evidence"]`."""
-        return self.classify(samples, explain=True, **options)
+        options["explain"] = True
+        return self.classify(samples, client=client, **options)
 
     @documented("similar")
-    def similar(self, samples: Samples, **options: Any) -> Result:
+    def similar(self, samples: Samples, **options: Unpack[_options.Similar]) -> Result:
         """The training samples that each sample is most like. `samples` is as for `classify`."""
         with Call("similar", options) as call:
             items = call.items(samples, frames=False)
-            return call.result(self._native.similar(items, call.native()))
+            return call.result(self._native.similar(items, call.native()), Result)
 
     @documented("update")
-    def update(self, **options: Any) -> "Model":
+    def update(self, **options: Unpack[_options.Update]) -> Model:
         """Another model, with these changes. Its `changes` lists them; this one stays as it is."""
         with Call("update", options) as call:
             native, answer = self._native.update(call.native())
-            changes = call.result(answer)
+            changes = call.result(answer, Result)
         updated = Model(native, changes)
         updated.changes = changes
         return updated
@@ -89,28 +115,23 @@ def train(
     samples: Samples | Frame,
     families: Iterable[object] | None = None,
     *,
-    client: Any = None,
-    **options: Any,
+    client: Client | None = None,
+    **options: Unpack[_options.Train],
 ) -> Model:
     """Learns families from labelled samples.
 
     `samples` is a folder of family folders, any folder or archive with `labels`, or a table or
-    frame of features. Or it is a list of paths or `bytes`, and `families` has the family of each.
+    frame of features. Or it is a frame, a matrix, or a list of paths or `bytes`, and `families`
+    has the family of each row or sample.
     With `client`, a Dask cluster reads the samples.
     """
-    if families is not None:
-        apart = [name for name in ("labels", "benign", "files_from") if name in options]
-        if apart or client is not None:
-            raise UsageError(f"`families` does not go with `{[*apart, 'client'][0]}`; use `labels`")
     with Call("train", options, client) as call:
         if families is None:
             model, answer = _native.Model.train(call.paths(samples), None, call.native())
         else:
-            rows = call.items(samples, frames=False)
-            model, answer = _native.Model.fit(
-                rows, family_names(families, len(rows)), call.native()
-            )
-        return Model(model, call.result(answer))
+            rows, count = call.rows(samples)
+            model, answer = _native.Model.fit(rows, labels(count, families), call.native())
+        return Model(model, call.result(answer, Result))
 
 
 def load(path: StrPath) -> Model:
@@ -119,19 +140,27 @@ def load(path: StrPath) -> Model:
 
 
 @documented("classify")
-def classify(model: Model | StrPath, samples: Samples | Frame, **options: Any) -> Result:
+def classify(
+    model: Model | StrPath,
+    samples: Samples | Frame,
+    *,
+    client: Client | None = None,
+    **options: Unpack[_options.Classify],
+) -> Result:
     """`Model.classify`, by a model or by its file."""
-    return _loaded(model).classify(samples, **options)
+    return _loaded(model).classify(samples, client=client, **options)
 
 
 @documented("similar")
-def similar(model: Model | StrPath, samples: Samples, **options: Any) -> Result:
+def similar(
+    model: Model | StrPath, samples: Samples, **options: Unpack[_options.Similar]
+) -> Result:
     """`Model.similar`, by a model or by its file."""
     return _loaded(model).similar(samples, **options)
 
 
 @documented("update")
-def update(model: Model | StrPath, **options: Any) -> Model:
+def update(model: Model | StrPath, **options: Unpack[_options.Update]) -> Model:
     """`Model.update`, of a model or of its file."""
     return _loaded(model).update(**options)
 

@@ -1,7 +1,7 @@
 """What every command gives."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
@@ -30,13 +30,25 @@ class Result(Sequence[Row]):
     the whole result as `--format json` has it.
     """
 
-    def __init__(self, answer: _native.Answer, renamed: Mapping[str, str] | None = None) -> None:
+    def __init__(self, answer: _native.Answer) -> None:
         self._answer: _native.Answer | _Snapshot = answer
-        self._renamed = renamed or {}
+        self._renamed: Mapping[str, str] = {}
         self.warnings: list[str] = answer.warnings
         """What was odd but did not spoil the result."""
         self.unreadable: list[str] = answer.unreadable
         """The inputs that were left out, each as "name: cause"."""
+
+    def _adopt(
+        self,
+        renamed: Mapping[str, str],
+        ids: Iterable[str],
+        originals: Callable[[list[Any]], list[Any]],
+    ) -> None:
+        """Takes over a frame's names for some columns, and its types for the columns of `ids`."""
+        columns = dict(self._answer.columns())
+        columns |= {name: originals(columns[name]) for name in ids if name in columns}
+        self._renamed = renamed
+        self.columns = {renamed.get(name, name): cells for name, cells in columns.items()}
 
     @cached_property
     def columns(self) -> dict[str, list[Any]]:
@@ -99,7 +111,9 @@ class Result(Sequence[Row]):
         return tables(self._answer.excerpt(ROWS_SHOWN)[1])
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {name: getattr(self, name) for name in ("_renamed", "warnings", "unreadable")}
+        kept = {
+            name: getattr(self, name) for name in ("_renamed", "columns", "warnings", "unreadable")
+        }
         return {**kept, "_answer": _Snapshot(self._answer)}
 
 

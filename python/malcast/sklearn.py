@@ -1,26 +1,31 @@
 """Estimators for scikit-learn. Each item of `X` is one sample: a path, a URL or `bytes`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from typing import Any
 
 import numpy
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from . import _native
-from ._call import Call
-from ._given import Content, Item, Matrix, family_names
+from ._call import Call, Rows
+from ._frames import INDEX
+from ._given import labels
 from ._model import Model
 from ._result import Result, warn
+from ._types import Content
 from .errors import UsageError
 
-__all__ = ["FamilyClassifier", "GramVectorizer"]
+__all__ = ["FamilyClassifier", "GramVectorizer", "LeakFreeSplit"]
 
 READING = ("read_as", "password", "threads")
+MATRIX = {"accept_sparse": "csc", "dtype": numpy.float32, "ensure_all_finite": "allow-nan"}
 
 
 class GramVectorizer(TransformerMixin, BaseEstimator):
@@ -60,9 +65,9 @@ class GramVectorizer(TransformerMixin, BaseEstimator):
             raise UsageError("grams are chosen by what they tell of the families, so fit needs y")
         with Call("train", _options(self, *READING, "n", "k", "features", "preset")) as call:
             items = call.items(_samples(X), frames=False)
-            families = family_names(column_or_1d(y), len(items))
+            families = labels(len(items), column_or_1d(y))
             chosen, remarks, unreadable = _native.Vectorizer.select(items, families, call.native())
-        warn(remarks, unreadable, stacklevel=2)
+        warn(list(map(call.reworded, remarks)), unreadable, stacklevel=2)
         self._vectorizer = chosen
         self.feature_names_ = numpy.array(self._vectorizer.names(), dtype=object)
         return self
@@ -130,18 +135,33 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         self.seed = seed
         self.threads = threads
 
-    def fit(self, X: Any, y: Any) -> "FamilyClassifier":
-        """Chooses features and learns, on these samples alone."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Iterable[float] | None = None
+    ) -> "FamilyClassifier":
+        """Chooses features and learns, on these samples alone.
+
+        Only the ratios among `sample_weight` matter, and a sample that weighs 0 is left out.
+        """
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
         names = ("learner", "preset", "features", "n", "k", "seed")
         with Call("train", _options(self, *READING, *names)) as call:
-            rows = self._rows(call, X, reset=True)
-            size = len(rows.columns[0]) // 4 if isinstance(rows, Matrix) else len(rows)
-            model, answer = _native.Model.fit(rows, family_names(y, size), call.native())
-            self.model_ = Model(model, call.result(answer))
+            rows, count = self._rows(call, X, reset=True)
+            given = labels(count, y, weights=sample_weight)
+            model, answer = _native.Model.fit(rows, given, call.native())
+            self.model_ = Model(model, call.result(answer, Result))
         self.classes_ = numpy.unique(y)
         return self
+
+    @property
+    def feature_importances_(self) -> NDArray[numpy.float64]:
+        """Each column's share in the decisions. For samples, `model_.importances()` names them."""
+        check_is_fitted(self)
+        shares = self.model_.importances()
+        if not self.model_._native.reads_tables():
+            return numpy.array(list(shares.values()))
+        names = _native.Frame("X", ((name, []) for name in self._names()), str).names()
+        return numpy.array([shares.get(name, 0.0) for name in names])
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each sample."""
@@ -177,17 +197,21 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         with Call(
             "classify", options | {"explain": explain, "probabilities": probabilities}
         ) as call:
-            rows = self._rows(call, X, reset=False)
-            return call.result(self.model_._native.classify_rows(rows, call.native()))
+            rows, _ = self._rows(call, X, reset=False)
+            return call.result(self.model_._native.classify_rows(rows, call.native()), Result)
 
-    def _rows(self, call: Call, X: Any, reset: bool) -> list[Item] | Matrix:
+    def _rows(self, call: Call, X: Any, reset: bool) -> tuple[Rows, int]:
         if _holds_samples(X):
-            return call.items(_samples(X), frames=False)
-        checks = {"accept_sparse": "csc", "dtype": numpy.float32, "ensure_all_finite": "allow-nan"}
-        X = validate_data(self, X, reset=reset, **checks)
-        names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(X.shape[1])])
-        columns = (X.toarray() if sparse.issparse(X) else X).T
-        return Matrix(list(names), [column.astype("<f4").tobytes() for column in columns])
+            return call.rows(_samples(X))
+        matrix = validate_data(self, X, reset=reset, **MATRIX)
+        columns = (matrix.toarray(order="F") if sparse.issparse(matrix) else matrix).T
+        is_labelled = hasattr(X, "iloc") and X.index.inferred_type in ("integer", "string")
+        index = {INDEX: X.index if is_labelled else range(matrix.shape[0])}
+        return call.rows(dict(zip(self._names(), columns, strict=True)) | index, is_matrix=True)
+
+    def _names(self) -> list[str]:
+        numbered = (f"x{place}" for place in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", numbered))
 
     def _places(self, families: Sequence[str]) -> NDArray[numpy.intp]:
         places = {_native.family_name(str(label)): at for at, label in enumerate(self.classes_)}
@@ -199,7 +223,66 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _options(estimator: BaseEstimator, *names: str) -> dict[str, Any]:
+class LeakFreeSplit(BaseCrossValidator):
+    """The folds of `malcast.evaluate`, for any estimator.
+
+    They are stratified, and identical samples, near-duplicates and the samples of a group stay in
+    one fold. With `dates`, one for each sample, there is one split: it tests the newest fifth, or
+    the samples from `cutoff` on. A sample without a family or a needed date is on neither side.
+    """
+
+    __metadata_request__split = {"groups": True}  # noqa: RUF012
+
+    def __init__(
+        self,
+        n_splits: int = 5,
+        *,
+        dates: Iterable[object] | None = None,
+        cutoff: str | date | None = None,
+        near_copies: float | None = None,
+        read_as: str | None = None,
+        password: str | Sequence[str] | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.n_splits = n_splits
+        self.dates = dates
+        self.cutoff = cutoff
+        self.near_copies = near_copies
+        self.read_as = read_as
+        self.password = password
+        self.seed = seed
+        self.threads = threads
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of splits."""
+        return self.n_splits if self.dates is None else 1
+
+    def split(
+        self, X: Any, y: Any = None, groups: Iterable[object] | None = None
+    ) -> Iterator[tuple[NDArray[numpy.intp], NDArray[numpy.intp]]]:
+        """The places of the training samples and of the test samples, for each split."""
+        if y is None:
+            raise UsageError("the folds are stratified by family, so split needs y")
+        options = _options(self, *READING, "cutoff", "near_copies", "seed")
+        options |= {"folds": self.n_splits} if self.dates is None else {"split": "time"}
+        with Call("evaluate", options) as call:
+            samples = _samples(X) if _holds_samples(X) else check_array(X, **MATRIX)
+            rows, count = call.rows(samples, is_matrix=True)
+            given = labels(count, column_or_1d(y), groups, self.dates)
+            folds = _native.folds(rows, given, call.native())
+        tested = numpy.array([-1 if fold is None else fold for fold in folds])
+        usable = tested >= 0
+        if given.dates is not None and given.families is not None:
+            pairs = zip(given.dates, given.families, strict=True)
+            usable = numpy.array(
+                [bool(day and _native.family_name(name or "")) for day, name in pairs]
+            )
+        for fold in range(self.get_n_splits()):
+            yield numpy.flatnonzero(usable & (tested != fold)), numpy.flatnonzero(tested == fold)
+
+
+def _options(estimator: object, *names: str) -> dict[str, Any]:
     return {name: getattr(estimator, name) for name in names}
 
 

@@ -55,7 +55,7 @@ impl Call {
 impl Call {
     /// The command's options.
     pub(crate) fn options<O: clap::Args + Default>(&self) -> PyResult<O> {
-        crate::flags::parse(&self.words).map_err(exception)
+        crate::keywords::parse(&self.words).map_err(exception)
     }
 
     /// Runs a job on threads of its own, so that a forked process inherits no dead ones.

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use crate::answer::Answer;
 use crate::call::Call;
 use crate::errors::exception;
-use crate::flags::parse;
+use crate::keywords::parse;
 
 /// Runs a command on its inputs. `output` is the file that it writes, if it writes one.
 #[pyfunction]

@@ -6,7 +6,7 @@ use malcast_families::Error as FamiliesError;
 use pyo3::PyErr;
 use pyo3::exceptions::PyOSError;
 
-pub(crate) use classes::{ModelError, UsageError};
+pub(crate) use classes::{ModelError, TableError, UsageError};
 
 mod classes {
     use pyo3::import_exception;

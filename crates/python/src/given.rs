@@ -1,9 +1,8 @@
-//! Samples as Python gives them: paths, named bytes, or the rows of a matrix.
+//! Samples as Python gives them: paths, or named bytes.
 
 use std::path::PathBuf;
 
-use malcast::families::{Corpus, FeatureColumn, FeatureTable, Handle, Labelled};
-use malcast::families::{ReadingOptions, Recipe};
+use malcast::families::{Handle, ReadingOptions};
 use malcast::{Context, Error, Outcome, Result};
 use malcast_samples::{Found, discover, discover_bytes, pair_listings};
 use pyo3::prelude::*;
@@ -15,20 +14,6 @@ use rayon::prelude::*;
 pub(crate) enum Item {
     Memory(String, PyBackedBytes),
     Path(PathBuf),
-}
-
-/// Columns of little-endian `f32`, each with its name.
-#[derive(FromPyObject)]
-pub(crate) struct Matrix {
-    names: Vec<String>,
-    columns: Vec<PyBackedBytes>,
-}
-
-/// Samples in a fixed order, each of which gets one answer.
-#[derive(FromPyObject)]
-pub(crate) enum Rows {
-    Items(Vec<Item>),
-    Matrix(Matrix),
 }
 
 impl Item {
@@ -100,60 +85,4 @@ pub(crate) fn a_sample_each(
     let sample = |item: &Item| item.only_sample(reading, context);
     let samples: Vec<_> = items.par_iter().map(sample).collect();
     samples.into_iter().collect()
-}
-
-impl Matrix {
-    /// The table, whose rows have no family yet.
-    pub(crate) fn table(&self) -> FeatureTable {
-        let rows = self.columns.first().map_or(0, |bytes| bytes.len() / 4);
-        let column = |(name, bytes): (&String, &PyBackedBytes)| {
-            let values = bytes.as_chunks().0.iter().copied();
-            FeatureColumn {
-                name: name.clone(),
-                values: values.map(f32::from_le_bytes).collect(),
-            }
-        };
-        FeatureTable {
-            name: "X".to_owned(),
-            ids: (0..rows).map(|row| row.to_string()).collect(),
-            families: vec![None; rows],
-            first_seen: vec![None; rows],
-            groups: vec![None; rows],
-            columns: self.names.iter().zip(&self.columns).map(column).collect(),
-            ..FeatureTable::default()
-        }
-    }
-}
-
-impl Rows {
-    /// The corpus in which each row is of the family at its place.
-    pub(crate) fn corpus(
-        &self,
-        families: Vec<Option<String>>,
-        reading: &ReadingOptions,
-        recipe: &Recipe,
-        context: &Context,
-    ) -> Result<Outcome<Corpus>> {
-        let (corpus, remarks) = match self {
-            Self::Matrix(matrix) => {
-                let table = matrix.table();
-                Corpus::of_table(FeatureTable { families, ..table }, None)
-            }
-            Self::Items(items) => {
-                let handles = a_sample_each(items, reading, context)?;
-                let views = recipe.views(handles.iter());
-                let pairs = handles.into_iter().zip(&families);
-                let samples = pairs.map(|(handle, family)| {
-                    Labelled::new(recipe.reading(&handle), family.as_deref())
-                });
-                let workers = context.workers();
-                Corpus::read(samples.collect(), None, &views, workers, &context.progress)?
-            }
-        };
-        Ok(Outcome {
-            value: corpus,
-            warnings: remarks.warnings,
-            unreadable: remarks.unreadable,
-        })
-    }
 }

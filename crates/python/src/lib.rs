@@ -3,9 +3,10 @@
 //! | Module | Job |
 //! |---|---|
 //! | `call` | Runs a job without the GIL, with progress and Ctrl-C |
-//! | `flags`, `errors`, `answer` | Options in; exceptions and results out |
+//! | `keywords`, `errors`, `answer` | Options in; exceptions and results out |
 //! | `commands` | The commands that take only paths |
-//! | `model`, `vectorizer`, `given` | Models and features, also of samples and matrices in memory |
+//! | `model`, `vectorizer` | Models and features |
+//! | `given`, `frame`, `labelled` | Samples and tables in memory, alone or with their labels |
 //! | `remote` | Samples behind URLs |
 //! | `dask` | The driver's and the workers' side of passes that Dask schedules |
 
@@ -14,8 +15,10 @@ mod call;
 mod commands;
 mod dask;
 mod errors;
-mod flags;
+mod frame;
 mod given;
+mod keywords;
+mod labelled;
 mod model;
 mod remote;
 mod vectorizer;
@@ -30,7 +33,9 @@ mod _native {
         call::Call,
         commands::{generate_demo, run, run_program},
         dask::worker::Worker,
-        flags::flags_of,
+        frame::Frame,
+        keywords::flags_of,
+        labelled::{evaluate, folds},
         model::Model,
         remote::Mounted,
         vectorizer::Vectorizer,
@@ -40,6 +45,12 @@ mod _native {
     #[pyfunction]
     fn family_name(label: &str) -> Option<String> {
         malcast_names::family_name(label)
+    }
+
+    /// Whether the text of a value says that there is none.
+    #[pyfunction]
+    fn is_missing(text: &str) -> bool {
+        malcast_table::is_missing(text)
     }
 
     #[pymodule_export]

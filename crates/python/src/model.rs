@@ -12,7 +12,8 @@ use pyo3::prelude::*;
 use crate::answer::Answer;
 use crate::call::Call;
 use crate::errors::{ModelError, exception};
-use crate::given::{Item, Rows, a_sample_each, all_samples};
+use crate::given::{Item, a_sample_each, all_samples};
+use crate::labelled::{Labels, Rows, table_of};
 
 /// One sample up to this size is judged on the calling thread: that ends before anyone presses
 /// Ctrl-C, and starting threads would take longer than the smallest do.
@@ -68,19 +69,14 @@ impl Model {
         })
     }
 
-    /// Learns from rows, each of the family at its place.
+    /// Learns from rows, each with the labels at its place.
     #[staticmethod]
-    fn fit(
-        py: Python<'_>,
-        rows: Rows,
-        families: Vec<Option<String>>,
-        call: &Call,
-    ) -> PyResult<(Self, Answer)> {
+    fn fit(py: Python<'_>, rows: Rows, labels: Labels, call: &Call) -> PyResult<(Self, Answer)> {
         let options: TrainOptions = call.options()?;
         call.run(py, move |context| {
-            let (reading, recipe) = (&options.corpus.reading, options.features.recipe()?);
+            let recipe = options.features.recipe()?;
             let mut outcome = Outcome::new(());
-            let corpus = outcome.absorb(rows.corpus(families, reading, &recipe, context)?);
+            let corpus = outcome.absorb(rows.corpus(labels, &options.corpus, &recipe, context)?);
             let model = outcome.absorb(families::train_corpus(&corpus, &options, context)?);
             Ok(Self::with_summary(outcome.map(|()| model)))
         })
@@ -92,6 +88,15 @@ impl Model {
 
     fn reads_tables(&self) -> bool {
         self.0.vectorizer().reads_tables()
+    }
+
+    /// Each feature's name and importance.
+    fn importances(&self, py: Python<'_>, call: &Call) -> PyResult<Vec<(String, f32)>> {
+        let model = self.0.clone();
+        call.run(py, move |_| {
+            let names = model.vectorizer().headings().into_iter().map(|it| it.name);
+            Ok(names.zip(model.importances()?).collect())
+        })
     }
 
     fn summary(&self) -> Answer {
@@ -141,8 +146,9 @@ impl Model {
         let (model, options) = (self.0.clone(), call.options::<ClassifyOptions>()?);
         call.run(py, move |context| {
             let mut outcome = match rows {
-                Rows::Matrix(matrix) => {
-                    families::classify_table(&model, &matrix.table(), &options, context)?
+                Rows::Frame(frame, is_matrix) => {
+                    let table = table_of(frame.get(), is_matrix, Default::default())?;
+                    families::classify_table(&model, &table, &options, context)?
                 }
                 Rows::Items(items) => {
                     let samples = a_sample_each(&items, &options.reading, context)?;

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use crate::call::Call;
 use crate::errors::ModelError;
-use crate::given::{Item, Rows, a_sample_each};
+use crate::given::{Item, a_sample_each};
+use crate::labelled::{Labels, Rows};
 
 /// Features that were chosen on labelled samples.
 #[pyclass(frozen, module = "malcast._native")]
@@ -37,13 +38,13 @@ impl Vectorizer {
     fn select(
         py: Python<'_>,
         items: Vec<Item>,
-        families: Vec<Option<String>>,
+        labels: Labels,
         call: &Call,
     ) -> PyResult<(Self, Vec<String>, Vec<String>)> {
         let options: TrainOptions = call.options()?;
         call.run(py, move |context| {
-            let (reading, recipe) = (&options.corpus.reading, options.features.recipe()?);
-            let read = Rows::Items(items).corpus(families, reading, &recipe, context)?;
+            let recipe = options.features.recipe()?;
+            let read = Rows::Items(items).corpus(labels, &options.corpus, &recipe, context)?;
             let (corpus, progress) = (&read.value, &context.progress);
             let chosen =
                 families::Vectorizer::select(corpus, &corpus.labelled(), &recipe, progress)?;

@@ -10,10 +10,10 @@ from typing import Any
 
 import malcast
 
-from .._call import Call
-from .._keywords import flags
+from .._call import Call, names_flags
+from .._keywords import keywords
 from .._native import Model, printable
-from .._result import FORMATS
+from .._result import FORMATS, Result
 
 COMMANDS = {
     "grams": "list the best n-grams",
@@ -43,9 +43,10 @@ def parser() -> argparse.ArgumentParser:
             command.add_argument("-o", "--output", required=True, help="the file to write")
         if name == "train":
             command.add_argument("--force", action="store_true", help="replace any other file too")
-        for keyword, flag in flags(name).items():
-            help = flag.help.replace("%", "%%")
-            command.add_argument(flag.typed, dest=keyword, action=ACTIONS[flag.kind], help=help)
+        for keyword, about in keywords(name).items():
+            choices = f" [{', '.join(about.choices)}]" if about.choices else ""
+            help = about.help.replace("%", "%%") + choices
+            command.add_argument(about.flag, dest=keyword, action=ACTIONS[about.kind], help=help)
         command.add_argument("--storage-options", type=json.loads, help="for fsspec, as JSON")
         command.add_argument("--format", choices=FORMATS, default="table")
         command.add_argument("--threads", type=int, help="of this process [default: one a core]")
@@ -54,14 +55,16 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def run(command: str, options: dict[str, Any]) -> malcast.Result:
+def run(command: str, options: dict[str, Any]) -> Result:
     """The result of a command, with its remarks."""
     if command != "train":
-        result: malcast.Result = getattr(malcast, command)(**options)
+        result: Result = getattr(malcast, command)(**options)
         return result
     samples, client, *output = map(options.pop, ("samples", "client", "output", "force"))
     with Call("train", options, client) as call:
-        return call.result(Model.train(call.paths(samples), tuple(output), call.native())[1])
+        return call.result(
+            Model.train(call.paths(samples), tuple(output), call.native())[1], Result
+        )
 
 
 def main() -> int:
@@ -72,6 +75,7 @@ def main() -> int:
         top.error("name the samples")
     command, format, quiet = (options.pop(name) for name in ("command", "format", "quiet"))
     warnings.simplefilter("ignore", malcast.MalcastWarning)
+    names_flags.set(True)
     try:
         result = run(command, options | {"progress": False if quiet else None})
     except (malcast.MalcastError, OSError) as error:

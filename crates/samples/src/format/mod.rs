@@ -39,7 +39,8 @@ pub enum ReadAs {
 }
 
 impl ReadAs {
-    const NAMED: [(&str, Self); 8] = [
+    /// Each kind with its name.
+    pub const NAMED: [(&str, Self); 8] = [
         ("raw", Self::Raw),
         ("executable", Self::Executable),
         ("bytes", Self::Bytes),

@@ -1,15 +1,21 @@
 //! Python's keywords are the program's flags, and the same parser reads them.
 
+use std::any::TypeId;
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Args, Command};
-use malcast::{evaluation, families, grams, pages, rules, series, sightings};
+use malcast::families::{Feature, Learner, ReadAs};
+use malcast::series::Frequency;
+use malcast::{DateOrder, evaluation, families, grams, pages, rules, series, sightings};
 use pyo3::prelude::*;
 
 use crate::errors::UsageError;
 
-/// A flag as it is typed, its kind (`switch`, `value` or `list`), and its help.
-type Flag = (String, &'static str, String);
+/// A flag as it is typed; its kind (`switch`, `value` or `list`); the type of a value; the values
+/// that there are, if they are few; and its help.
+type Flag = (String, &'static str, &'static str, Vec<String>, String);
 
 /// The flags of a command.
 #[pyfunction]
@@ -49,15 +55,48 @@ fn describe(flag: &Arg) -> Option<Flag> {
         _ => "value",
     };
     let mut help = flag.get_help().map(ToString::to_string).unwrap_or_default();
-    let choices = flag.get_possible_values();
-    let choices: Vec<&str> = choices.iter().map(|choice| choice.get_name()).collect();
-    if kind != "switch" && !choices.is_empty() {
-        help += &format!(" [{}]", choices.join(", "));
-    }
     if let Some(default) = flag.get_default_values().first() {
         help += &format!(" [default: {}]", default.display());
     }
-    Some((typed, kind, help))
+    Some((typed, kind, value_type(flag), choices(flag), help))
+}
+
+fn parses<T: 'static>(flag: &Arg) -> bool {
+    flag.get_value_parser().type_id() == TypeId::of::<T>()
+}
+
+fn value_type(flag: &Arg) -> &'static str {
+    let types: [(fn(&Arg) -> bool, _); 10] = [
+        (parses::<bool>, "bool"),
+        (parses::<PathBuf>, "path"),
+        (parses::<usize>, "int"),
+        (parses::<NonZeroUsize>, "int"),
+        (parses::<u32>, "int"),
+        (parses::<u64>, "int"),
+        (parses::<f32>, "float"),
+        (parses::<f64>, "float"),
+        (parses::<jiff::civil::Date>, "date"),
+        (parses::<bytesize::ByteSize>, "size"),
+    ];
+    let found = types.into_iter().find(|(is_parsed, _)| is_parsed(flag));
+    found.map_or("str", |(_, name)| name)
+}
+
+/// The parser lists only the types that have one spelling for each value.
+fn choices(flag: &Arg) -> Vec<String> {
+    let names = match () {
+        () if parses::<bool>(flag) => Vec::new(),
+        () if parses::<Learner>(flag) => Learner::names(),
+        () if parses::<Feature>(flag) => Feature::all().into_iter().map(|it| it.name()).collect(),
+        () if parses::<ReadAs>(flag) => ReadAs::NAMED.map(|(name, _)| name).into(),
+        () if parses::<Frequency>(flag) => Frequency::ALL.map(Frequency::name).into(),
+        () if parses::<DateOrder>(flag) => vec!["day-first", "month-first"],
+        () => {
+            let listed = flag.get_possible_values();
+            return listed.iter().map(|it| it.get_name().to_owned()).collect();
+        }
+    };
+    names.into_iter().map(str::to_owned).collect()
 }
 
 /// The options that some flags give.
