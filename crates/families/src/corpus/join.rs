@@ -61,6 +61,11 @@ impl LabelIndex {
                     .any(|hash| self.rows.contains_key(hash)))
     }
 
+    /// Whether a table's row of this id has a label.
+    pub fn has_id(&self, id: &str) -> bool {
+        !self.rows_of_names(&[id.to_owned()]).is_empty()
+    }
+
     /// Whether a file has a row under one of its names, or might have one under a hash.
     pub fn may_know(&self, handle: &Handle) -> bool {
         !self.hashes.is_empty() || self.names(handle)

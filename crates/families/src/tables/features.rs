@@ -5,6 +5,7 @@ use malcast_learn::Values;
 use malcast_table::Error;
 
 /// Even a zero takes some room, so a small sparse file could ask for any amount of memory.
+/// Formats in which each row is long need no such limit.
 const MAX_CELLS: usize = 1 << 30;
 
 /// Samples that come as features. Each of the lists has an entry for every row.
@@ -30,6 +31,10 @@ pub struct FeatureTable {
     pub is_marked_chosen: bool,
     /// Whether a column that is not listed is zero throughout, as in LIBSVM, and not missing.
     pub absent_is_zero: bool,
+    /// Whether the format defines the columns, so that none of them is made from the labels.
+    pub has_fixed_columns: bool,
+    /// The ids of the rows that were not read, since nothing labels them.
+    pub skipped: Vec<String>,
 }
 
 /// One feature; a missing value is NaN. A nominal attribute is a column `name=value` a value.

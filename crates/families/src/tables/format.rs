@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use malcast_progress::Progress;
 use malcast_table::{Error, Frame, Reader, Table};
 
 use super::columns::TableOptions;
 use super::features::{FeatureRow, FeatureTable, Layout};
-use super::text::lines;
+use super::published::{PublishedSet, raw_features};
+use super::text::{lines, peek};
 use super::{arff, columnar, libsvm, sheet};
 
 /// How a table of features is stored.
@@ -53,11 +55,15 @@ impl FeatureFormat {
     pub fn read(
         self,
         name: &str,
-        input: Box<dyn Read + Send>,
+        mut input: Box<dyn Read + Send>,
         options: &TableOptions,
     ) -> Result<FeatureTable, Error> {
         let mut table = match self {
             Self::Csv => {
+                let head = peek(&mut input).map_err(|cause| Error::io(name, cause))?;
+                if raw_features::is_raw_features(&head) {
+                    return raw_features::read_stream(name, input, options);
+                }
                 let mut reader = Reader::new(name, input, &options.expected())?;
                 match reader.take_batches() {
                     Some(batches) => columnar::read(name, reader.header(), batches, options)?,
@@ -88,8 +94,11 @@ impl FeatureFormat {
     }
 }
 
-/// Reads a file in the format that its extension names, or else as CSV.
+/// Reads a published set, or a file in the format that its extension names, or else as CSV.
 pub fn read_features(path: &Path, options: &TableOptions) -> Result<FeatureTable, Error> {
+    if let Some(set) = PublishedSet::at(path) {
+        return set.read(options, &|_| true, &Progress::default());
+    }
     let stream = malcast_table::open_one(path)?;
     let format = FeatureFormat::of(path).or_else(|| FeatureFormat::of(Path::new(&stream.name)));
     format

@@ -11,9 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, Value};
 
 use super::columns::{Content, FAMILY, KEY, Roles, TableOptions, is_among, text};
-
-/// The first JSON record is looked for in so many bytes.
-const HEAD_BYTES: u64 = 1 << 20;
+use super::published::{PublishedSet, raw_features};
+use super::text::peek;
 
 const CLUSTER: &str = "cluster";
 
@@ -41,27 +40,37 @@ pub enum LabelsError {
     Table(#[from] Error),
 }
 
-/// Reads a table or JSON records. Two columns without a header are a key and a family.
+/// Reads a table, JSON records or a set of raw features. Two columns without a header are a key and a family.
 /// With the labels comes a sentence on the columns chosen, if there was a choice.
 pub fn read_labels(
     path: &Path,
     options: &TableOptions,
 ) -> Result<(Vec<Label>, Option<String>), LabelsError> {
+    if let Some(streams) = PublishedSet::at(path)
+        .as_ref()
+        .and_then(PublishedSet::lines)
+    {
+        return Ok((raw_features::read_labels(streams, options)?, None));
+    }
     let mut stream = open_one(path)?;
-    let head = read_head(&mut stream.reader).map_err(|cause| Error::io(&stream.name, cause))?;
-    let is_json = first_record(&head).is_some();
-    let input = Box::new(Cursor::new(head).chain(stream.reader));
-    let table = if is_json {
-        read_records(&stream.name, decode_unicode(input), options)?
-    } else {
-        Table::read(Reader::new(&stream.name, input, &options.expected())?)?
+    let head = peek(&mut stream.reader).map_err(|cause| Error::io(&stream.name, cause))?;
+    if raw_features::is_raw_features(&head) {
+        return Ok((raw_features::read_labels([Ok(stream)], options)?, None));
+    }
+    let (name, input) = (&stream.name, stream.reader);
+    let table = match first_record(&head) {
+        Some(_) => read_records(name, decode_unicode(input), options)?,
+        None => Table::read(Reader::new(name, input, &options.expected())?)?,
     };
     labels_of(table, options)
 }
 
 /// Whether a file is JSON records with a field of labels, and neither a feed's nor verdicts.
 pub fn holds_label_records(path: &Path, options: &TableOptions) -> bool {
-    let head = || read_head(&mut open_one(path).ok()?.reader).ok();
+    if PublishedSet::at(path).is_some_and(|set| set.lines().is_some()) {
+        return true;
+    }
+    let head = || peek(&mut open_one(path).ok()?.reader).ok();
     let record = path.is_file().then(|| first_record(&head()?)).flatten();
     let is_label = |name: &String| {
         is_among(name, FAMILY) && !is_among(name, "signature,malware,target")
@@ -77,11 +86,6 @@ pub(crate) fn is_cluster_name(family: &str) -> bool {
         .strip_prefix(CLUSTER)
         .and_then(|it| it.strip_prefix('-'));
     number.is_some_and(|it| it.parse::<usize>().is_ok())
-}
-
-fn read_head(input: &mut impl Read) -> std::io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    input.take(HEAD_BYTES).read_to_end(&mut head).map(|_| head)
 }
 
 fn first_record(head: &[u8]) -> Option<Record> {

@@ -17,8 +17,8 @@ const LABEL_WORDS: [&str; 5] = ["family", "label", "class", "target", "signature
 impl FeatureTable {
     /// Leaves out the columns that number the rows, or that encode these families of the rows.
     pub fn remove_leaks(&mut self, families: &[Option<String>]) {
-        // Each of these was chosen because it tells the families apart.
-        if self.has_chosen_columns() {
+        // A chosen column is there because it tells the families apart.
+        if self.has_fixed_columns || self.has_chosen_columns() {
             return;
         }
         let classes = Classes::new(families);

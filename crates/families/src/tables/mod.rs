@@ -4,6 +4,7 @@
 //! - `labels`: tables that give samples their families
 //! - `features`: a table of features in memory, and `leaks`: the columns that it must not keep
 //! - `format`: reading and writing one, through `sheet`, `columnar`, `arff` and `libsvm`, which share `text`
+//! - `published`: EMBER, MOTIF and BODMAS as tables of features
 
 mod arff;
 mod columnar;
@@ -13,6 +14,7 @@ mod format;
 mod labels;
 mod leaks;
 mod libsvm;
+mod published;
 mod sheet;
 #[cfg(test)]
 mod tests;
@@ -25,3 +27,6 @@ pub use format::{FeatureFormat, read_features};
 pub(crate) use labels::is_cluster_name;
 pub use labels::{Label, LabelsError, holds_label_records, read_labels};
 pub use malcast_learn::Values;
+pub use published::PublishedSet;
+#[doc(hidden)]
+pub use published::read_arrays;

@@ -1,13 +1,24 @@
 //! Lines and values, as the formats of features spell them.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Cursor, Read, Write};
 
 use malcast_table::{Error, decode};
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
+/// A file's format is told from so many bytes.
+const HEAD_BYTES: u64 = 1 << 20;
 
 /// Lines with their numbers.
 pub(super) type Lines<'a> = dyn Iterator<Item = Result<(u64, String), Error>> + 'a;
+
+/// The start of an input, which can still be read from there.
+pub(super) fn peek(input: &mut Box<dyn Read + Send>) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    input.take(HEAD_BYTES).read_to_end(&mut head)?;
+    let rest = std::mem::replace(input, Box::new(io::empty()));
+    *input = Box::new(Cursor::new(head.clone()).chain(rest));
+    Ok(head)
+}
 
 pub(super) fn lines(
     name: &str,
@@ -28,6 +39,9 @@ pub(super) fn lines(
                 "the line is over the limit of 64 MiB",
             ))),
             Ok(_) => Some(Ok((number, line))),
+            Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
+                Some(Err(Error::at(name, number, cause.to_string())))
+            }
             Err(cause) => Some(Err(Error::io(name, cause))),
         }
     };

@@ -9,6 +9,7 @@ mod manual;
 mod progress;
 mod report;
 mod rules;
+mod samples;
 mod series;
 mod sightings;
 

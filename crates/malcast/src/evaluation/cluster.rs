@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::PathBuf;
 
 use malcast_families::cluster::{Background, Clustering, RESOLUTION, cluster_files, cluster_rows};
-use malcast_families::tables::{FeatureFormat, FeatureTable, read_features};
+use malcast_families::tables::{FeatureFormat, FeatureTable, PublishedSet, read_features};
 use malcast_samples::{Handle, SampleList};
 
 use crate::families::{
@@ -58,7 +58,7 @@ pub fn cluster(
     }
     let mut inputs = Inputs::sort(paths, &options.reading)?;
     let mut outcome = Outcome::new(());
-    let (clustering, warnings) = match inputs.table(&options.reading)? {
+    let (clustering, warnings) = match inputs.table(&options.reading, context)? {
         Some(_) if !options.benign.is_empty() || options.model.is_some() => {
             return Err(Error::Usage(
                 "--benign and --model are for files; the rows of a table have no content to leave out".to_owned(),
@@ -133,7 +133,11 @@ impl Inputs {
     }
 
     /// The table of features, if that is all that there is besides verdicts.
-    fn table(&mut self, reading: &ReadingOptions) -> Result<Option<FeatureTable>> {
+    fn table(
+        &mut self,
+        reading: &ReadingOptions,
+        context: &Context,
+    ) -> Result<Option<FeatureTable>> {
         let options = reading.columns.options(None);
         let table = match (&self.samples[..], self.piped.take()) {
             ([], Some((name, bytes))) => {
@@ -143,6 +147,12 @@ impl Inputs {
                 return Err(Error::Input(format!(
                     "{name}: this is not what `classify` prints; for a list of paths, use --files-from"
                 )));
+            }
+            (paths, None)
+                if reading.read_as.is_none()
+                    && let Some(set) = PublishedSet::find(paths) =>
+            {
+                set.read(&options, &|_| true, &context.progress)?
             }
             ([path], None)
                 if !path.is_dir()

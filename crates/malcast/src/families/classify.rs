@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use malcast_families::cluster::{Background, RESOLUTION, cluster_files};
-use malcast_families::tables::{FeatureTable, read_features};
+use malcast_families::tables::{FeatureTable, PublishedSet, read_features};
 use malcast_families::{BENIGN, Judging, Model, UNKNOWN, Verdict};
 use malcast_names::family_key;
 use malcast_samples::Handle;
@@ -271,7 +271,11 @@ impl<'a> Classifier<'a> {
             Ok(outcome.map(|_| verdicts))
         };
         let mut outcome = Outcome::new(Vec::new());
-        for path in paths {
+        let files = paths.iter().flat_map(|path| match PublishedSet::at(path) {
+            Some(set) => set.files().to_vec(),
+            None => vec![path.clone()],
+        });
+        for path in &Vec::from_iter(files) {
             match judge(path) {
                 Ok(rows) => {
                     let rows = outcome.absorb(rows);

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
-use malcast_families::tables::{Dates, FeatureFormat, FeatureTable, Label, LabelsError};
+use malcast_families::tables::{
+    Dates, FeatureFormat, FeatureTable, Label, LabelsError, PublishedSet,
+};
 use malcast_families::tables::{TableOptions, holds_label_records, read_features, read_labels};
 use malcast_families::{BENIGN, Corpus, LabelIndex, Labelled, Recipe};
 use malcast_families::{Warnings, family_folders};
@@ -133,7 +135,10 @@ pub(super) fn corpus_of(
 ) -> Result<Outcome<(Corpus, Vec<String>)>> {
     let mut unlabelled = Vec::new();
     let (corpus, warnings) = match found {
-        Found::Table(table) => Corpus::of_table(*table, labels),
+        Found::Table(mut table) => {
+            unlabelled.append(&mut table.skipped);
+            Corpus::of_table(*table, labels)
+        }
         Found::Files(mut files) => {
             let is_named = |file: &Labelled| {
                 file.label.is_some() || labels.is_some_and(|labels| labels.may_know(&file.handle))
@@ -203,9 +208,12 @@ pub(crate) fn find_labelled(
     context: &Context,
 ) -> Result<Outcome<Found>> {
     let paths = options.reading.paths(samples, context)?;
-    if let [path] = &paths[..]
-        && (path == Path::new("-") && labels.is_none()
-            || !path.is_dir() && FeatureFormat::of(path).is_some())
+    let set = published_set(&paths, options);
+    let is_table = |path: &Path| {
+        path == Path::new("-") && labels.is_none()
+            || !path.is_dir() && FeatureFormat::of(path).is_some()
+    };
+    if (set.is_some() || matches!(&paths[..], [path] if is_table(path)))
         && options.reading.read_as.is_none()
     {
         if !options.benign.is_empty() {
@@ -218,7 +226,10 @@ pub(crate) fn find_labelled(
             features: features.into_iter().collect(),
             ..options.table_options()
         };
-        let mut table = read_features(path, &reading)?;
+        let mut table = match set {
+            Some(set) => read_set(&set, &reading, options, labels, context)?,
+            None => read_features(&paths[0], &reading)?,
+        };
         match labels {
             Some(labels) => {
                 table.families = table.ids.iter().map(|id| labels.family_of(id)).collect()
@@ -270,6 +281,45 @@ pub(crate) fn find_labelled(
             .map(|handle| Labelled::new(handle, Some(BENIGN))),
     );
     Ok(outcome.map(|()| Found::Files(files.collect())))
+}
+
+/// The published set at these paths. A folder that holds its own `--labels` is one of samples.
+fn published_set(paths: &[PathBuf], options: &CorpusOptions) -> Option<PublishedSet> {
+    let labels = Vec::from_iter(options.labels.iter().flat_map(|path| spellings(path)));
+    let is_labels = |file: &PathBuf| {
+        !paths.contains(file) && spellings(file).any(|file| labels.contains(&file))
+    };
+    PublishedSet::find(paths).filter(|set| !set.files().iter().any(is_labels))
+}
+
+/// Unlabelled rows are skipped, unless a model is to measure them.
+fn read_set(
+    set: &PublishedSet,
+    reading: &TableOptions,
+    options: &CorpusOptions,
+    labels: Option<&LabelIndex>,
+    context: &Context,
+) -> Result<FeatureTable> {
+    if let Some(output) = &context.output {
+        output.check_inputs(set.inputs().iter().map(PathBuf::as_path))?;
+    }
+    let needs_all = !reading.features.is_empty() || options.family.is_some();
+    let is_wanted = |label: &Label| match (labels, label.keys.first()) {
+        _ if needs_all => true,
+        (Some(labels), id) => id.is_none_or(|id| labels.has_id(id)),
+        (None, _) => label.family.is_some(),
+    };
+    let table = set.read(reading, &is_wanted, &context.progress);
+    context.progress.check()?;
+    let table = table?;
+    let is_benign = |family: &Option<String>| family.as_deref() == Some(BENIGN);
+    if labels.is_none() && !table.skipped.is_empty() && table.families.iter().all(is_benign) {
+        return Err(Error::Input(format!(
+            "{}: no row names a family; give the families to --labels, or tell malware from benign samples with --label-column label",
+            table.name
+        )));
+    }
+    Ok(table)
 }
 
 /// Drops the samples that lie at or below any of these paths.

@@ -1,6 +1,5 @@
-use std::path::PathBuf;
-
 use super::{Console, Status};
+use crate::cli::samples::Samples;
 use crate::evaluation::{EvaluateOptions, evaluate};
 use crate::{Context, Result};
 
@@ -10,15 +9,14 @@ use crate::{Context, Result};
     after_help = "Examples:\n  malcast evaluate samples --unseen\n  malcast evaluate samples --preset paper"
 )]
 pub(in crate::cli) struct Arguments {
-    /// A folder of family folders, any folder or archive with --labels, or a table of features
-    #[arg(required_unless_present = "files_from")]
-    samples: Option<PathBuf>,
+    #[command(flatten)]
+    samples: Samples,
     #[command(flatten)]
     options: EvaluateOptions,
 }
 
 impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
-        console.show(&evaluate(self.samples.as_slice(), &self.options, context)?)
+        console.show(&evaluate(self.samples.paths()?, &self.options, context)?)
     }
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
+use crate::cli::samples::Samples;
 use crate::families::{ExportOptions, features};
 use crate::{Context, Result};
 
@@ -8,9 +9,8 @@ use crate::{Context, Result};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast features samples --preset paper -o samples.arff")]
 pub(in crate::cli) struct Arguments {
-    /// A folder of family folders, any folder or archive with --labels, or a table of features
-    #[arg(required_unless_present = "files_from")]
-    samples: Option<PathBuf>,
+    #[command(flatten)]
+    samples: Samples,
     /// The file to write: .arff, .libsvm or .csv
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
@@ -21,7 +21,7 @@ pub(in crate::cli) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
         console.show(&features(
-            self.samples.as_slice(),
+            self.samples.paths()?,
             &self.output,
             &self.options,
             context,

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
+use crate::cli::samples::Samples;
 use crate::families::{TrainOptions, train_to};
 use crate::{Context, Result};
 
@@ -8,9 +9,8 @@ use crate::{Context, Result};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast train samples --benign benign -o families.model")]
 pub(in crate::cli) struct Arguments {
-    /// A folder of family folders, any folder or archive with --labels, or a table of features
-    #[arg(required_unless_present = "files_from")]
-    samples: Option<PathBuf>,
+    #[command(flatten)]
+    samples: Samples,
     /// The model file to write
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
@@ -24,7 +24,7 @@ pub(in crate::cli) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
         let trained = train_to(
-            self.samples.as_slice(),
+            self.samples.paths()?,
             &self.output,
             self.force,
             &self.options,

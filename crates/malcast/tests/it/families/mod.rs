@@ -12,6 +12,7 @@ mod names;
 mod naming;
 mod outputs;
 mod piped;
+mod published;
 mod queue;
 mod similar;
 mod tables;
