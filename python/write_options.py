@@ -7,7 +7,7 @@ import malcast
 from malcast._keywords import COMMON, described, keywords
 
 TARGET = Path(__file__).parent / "malcast" / "_options.py"
-HEAD = '''"""Each function's keywords, for type checkers and editors. `python/write_options.py` writes this."""
+HEAD = '''"""Each function's keywords and their types. `python/write_options.py` writes this."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date

@@ -5,7 +5,7 @@ No library of frames is imported unless the caller has given one of its frames.
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, time
 from typing import Any
 
@@ -109,7 +109,7 @@ class GivenFrame:
 
     def _column(self, label: object, column: Any) -> object:
         name = label if type(label) is str else self._spell(label)
-        if isinstance(column, str) or not isinstance(column, Iterable):
+        if isinstance(column, str) or not hasattr(column, "__iter__"):
             raise TypeError(f"{name!r} is given a {type(column).__name__}, not bytes or a column")
         dtype = getattr(column, "dtype", None)
         if getattr(dtype, "storage", None) == "pyarrow" and hasattr(column, "array"):

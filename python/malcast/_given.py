@@ -42,7 +42,7 @@ def labels(
     dates: Iterable[object] | None = None,
     weights: Iterable[float] | None = None,
 ) -> Labels:
-    """The labels of so many samples. One that weighs nothing is not learned, so it has no family."""
+    """The labels of so many samples. One that weighs nothing gets no family, and is left out."""
     names = _texts("families", families, rows, str)
     numbers = None if weights is None else [float(weight) for weight in weights]
     if numbers is not None and names is not None:

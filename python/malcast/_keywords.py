@@ -83,6 +83,8 @@ def words(command: str, options: Mapping[str, Any]) -> list[str]:
             if value not in (True, False):
                 raise TypeError(f"{name} is True or False, not {value!r}")
             typed += [keyword.flag] * bool(value)
+        elif keyword.value == "path" and not isinstance(value, str | os.PathLike | Iterable):
+            raise TypeError(f"{name} is a path, not a {type(value).__name__}")
         elif keyword.kind == "list" or _is_single(value):
             typed += [f"{keyword.flag}={text}" for text in _texts(value)]
         else:
@@ -91,7 +93,7 @@ def words(command: str, options: Mapping[str, Any]) -> list[str]:
 
 
 def documented(command: str) -> Callable[[Function], Function]:
-    """Lists a command's keywords in a function's docstring and signature, for help and completion."""
+    """Puts a command's keywords in a function's docstring and signature."""
 
     def extend(function: Function) -> Function:
         signature, every = inspect.signature(function), keywords(command) | COMMON

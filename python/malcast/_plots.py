@@ -34,7 +34,8 @@ def forecast(result: Any, series: list[Any], past: int | None) -> Figure:
         _steps(axes, one["steps"])
         unit = "total so far" if result["cumulative"] else f"per {result['frequency']}"
         axes.set(title=_plain(one["series"]), ylabel=unit, ylim=(0, None))
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(axes.xaxis.get_major_locator()))
+        concise: Any = dates.ConciseDateFormatter
+        axes.xaxis.set_major_formatter(concise(axes.xaxis.get_major_locator()))
     handles, labels = figure.axes[0].get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False)
     return figure

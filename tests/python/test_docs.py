@@ -15,6 +15,7 @@ EXAMPLES = {
     for page in PAGES
     if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S))
 }
+EXAMPLES["release 0.1.0"] = [(ROOT / "tests/python/format-1/examples.txt").read_text("utf-8")]
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
-use arrow_array::ffi_stream::ArrowArrayStreamReader;
+use arrow_array::ffi_stream::RecordBatchStreamReader;
 use arrow_array::{ArrayRef, Float64Array, Int64Array, LargeStringArray, RecordBatch};
 use arrow_array::{RecordBatchOptions, RecordBatchReader, make_array};
 use arrow_buffer::{Buffer, NullBuffer};
@@ -101,15 +101,15 @@ impl Frame {
 }
 
 #[allow(unsafe_code)]
-fn stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<ArrowArrayStreamReader> {
+fn stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<RecordBatchStreamReader> {
     let pointer = capsule.pointer_checked(Some(STREAM))?;
     // SAFETY: by Arrow's PyCapsule interface, a capsule of this name holds a C stream. `from_raw`
     // moves it out and leaves a released one, which is all that the capsule's destructor needs.
-    let stream = unsafe { ArrowArrayStreamReader::from_raw(pointer.as_ptr().cast()) };
+    let stream = unsafe { RecordBatchStreamReader::from_raw(pointer.as_ptr().cast()) };
     stream.map_err(|cause| TableError::new_err(format!("this is no table ({cause})")))
 }
 
-fn of_stream(stream: ArrowArrayStreamReader) -> Result<Vec<(String, ArrayRef)>, ArrowError> {
+fn of_stream(stream: RecordBatchStreamReader) -> Result<Vec<(String, ArrayRef)>, ArrowError> {
     let schema = stream.schema();
     let batches: Vec<_> = stream.collect::<Result<_, _>>()?;
     let whole = arrow_select::concat::concat_batches(&schema, &batches)?;
