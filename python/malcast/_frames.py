@@ -84,9 +84,10 @@ class GivenFrame:
         elif isinstance(frame, Mapping | Result):
             columns = frame.columns if isinstance(frame, Result) else frame
             yield from (self._column(name, column) for name, column in columns.items())
+        elif is_a(frame, "polars", "LazyFrame") or is_a(frame, "polars", "DataFrame"):
+            yield _typed(frame.lazy()).collect().__arrow_c_stream__()
         else:
-            whole = frame.collect() if is_a(frame, "polars", "LazyFrame") else frame
-            yield whole.__arrow_c_stream__()
+            yield frame.__arrow_c_stream__()
 
     def _matrix(self, matrix: Any) -> Iterator[object]:
         columns = (matrix.toarray(order="F") if hasattr(matrix, "tocsc") else matrix).T
@@ -120,6 +121,14 @@ class GivenFrame:
         if hasattr(column, "isna"):
             return name, column.to_numpy(dtype=object, na_value=None).tolist()
         return name, list(column)
+
+
+def _typed(frame: Any) -> Any:
+    """polars exports a column that has no type in a form that Arrow refuses."""
+    import polars
+
+    untyped = {polars.Null: polars.String, polars.List(polars.Null): polars.List(polars.String)}
+    return frame.cast(untyped)
 
 
 def _is_matrix(value: object) -> bool:

@@ -144,6 +144,8 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         """
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
+        if sample_weight is not None and "neighbo" in (self.learner or ""):
+            raise UsageError("nearest neighbours take no sample_weight; choose another learner")
         names = ("learner", "preset", "features", "n", "k", "seed")
         with Call("train", _options(self, *READING, *names)) as call:
             rows, count = self._rows(call, X, reset=True)

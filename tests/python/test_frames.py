@@ -178,7 +178,7 @@ def test_groups_and_dates_beside_a_frame_act_as_its_columns_would(measured):
     for split in ("folds", "time"):
         beside = malcast.evaluate(X, y, groups=groups, dates=dates, split=split)
         assert beside.data == malcast.evaluate(table, split=split).data
-        assert beside.data["split"]["grouped"] == 120
+        assert beside.data["split"]["grouped"] == 120 - len(set(groups))
 
 
 def test_a_frame_reaches_no_file(measured, monkeypatch, tmp_path):

@@ -21,6 +21,9 @@ const CUTS_PER_ROOT: f32 = 2.0;
 const FINEST_PART: usize = 4096;
 
 /// Grows one tree on rows that come in class order.
+///
+/// Leaves are nearly pure, so weights within them would change little. A row whose weight is below
+/// 1 therefore takes part with that chance.
 pub(crate) fn grow(
     codes: &Codes,
     labels: &[u32],
@@ -28,9 +31,12 @@ pub(crate) fn grow(
     rows: &[u32],
     random: &mut Random,
 ) -> Tree {
-    let mut rows: Vec<_> = rows
-        .iter()
-        .map(|&row| LabelledRow {
+    let takes_part = |&(place, &row): &(usize, &u32)| {
+        let weight = weights.map_or(1.0, |weights| weights[row as usize]);
+        weight >= 1.0 || place == 0 || random.random::<f32>() < weight
+    };
+    let mut rows: Vec<_> = (rows.iter().enumerate().filter(takes_part))
+        .map(|(_, &row)| LabelledRow {
             row,
             class: labels[row as usize],
         })
@@ -120,7 +126,11 @@ struct Grower<'a> {
 
 impl Grower<'_> {
     fn weight(&self, rows: &[LabelledRow]) -> f32 {
-        let sum = |weights: &[f32]| rows.iter().map(|item| weights[item.row as usize]).sum();
+        let sum = |weights: &[f32]| {
+            rows.iter()
+                .map(|item| weights[item.row as usize].max(1.0))
+                .sum()
+        };
         self.weights.map_or(rows.len() as f32, sum)
     }
 

@@ -73,7 +73,7 @@ impl<'a> FoldFitter<'a> {
             Ok(extra_trees::grow(
                 self.codes,
                 labels,
-                self.training.weights,
+                self.training.weights.map(|_| &self.weights[..]),
                 rows,
                 &mut random::stream(seed, task + 1),
             ))

@@ -1,3 +1,4 @@
+mod columnar;
 mod dates;
 mod numbers;
 mod saving;
