@@ -5,8 +5,10 @@ Needs the package installed, built with the same profile as the program.
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import malcast
+import numpy
 import pandas
 from harness import Bench, Command, Row, Timing
 
@@ -14,6 +16,7 @@ THREADS = 2
 SMALL_SAMPLE = 4096
 CALLS = 2000
 SERIES = 2000
+ROWS, WIDTH = 6000, 2381
 
 
 def beside_program(bench: Bench, job: str, call: Callable[..., object], *words: object) -> Row:
@@ -38,6 +41,25 @@ def many_series(bench: Bench) -> pandas.DataFrame:
     return pandas.concat(real.assign(unique_id=real["unique_id"] + f" {copy}") for copy in copies)
 
 
+def wide_frame(bench: Bench) -> Iterator[Row]:
+    """Random features of EMBER's width, two thirds of them zero. The program reads them as Parquet."""
+    random, families = numpy.random.default_rng(0), numpy.arange(ROWS) % 10
+    shape = ROWS, WIDTH
+    values = random.normal(size=shape) + random.normal(size=(10, shape[1]))[families] / 4
+    frame = pandas.DataFrame(values * (random.random(shape) < 1 / 3), dtype="float32")
+    frame = frame.add_prefix("f").assign(family=[f"family {number}" for number in families])
+    table, model = bench.scratch / "wide.parquet", bench.scratch / "wide.model"
+    frame.to_parquet(table)
+
+    def train(**options: Any) -> None:
+        malcast.train(frame, **options).save(model)
+
+    size = f"a pandas frame of {ROWS:,} by {WIDTH:,}"
+    yield beside_program(bench, f"Train on {size}", train, "train", table, "-o", model)
+    classify = as_frame(malcast.classify, model, frame)
+    yield beside_program(bench, f"Classify {size}", classify, "classify", model, table)
+
+
 def one_small_sample(bench: Bench, model: malcast.Model) -> Row:
     """A batch on one thread is the Rust call alone, since Python's part is paid once for all."""
     largest = max((bench.data / "wine/other").iterdir(), key=lambda path: path.stat().st_size)
@@ -60,8 +82,8 @@ def run(bench: Bench) -> Iterator[Row]:
     wine, model, counts = bench.data / "wine", bench.scratch / "model", bench.scratch / "counts.csv"
     yield beside_program(bench, "Top grams of wine", as_frame(malcast.grams, wine), "grams", wine)
 
-    def train(**options: object) -> None:
-        malcast.train(wine, families=None, **options).save(model)
+    def train(**options: Any) -> None:
+        malcast.train(wine, **options).save(model)
 
     yield beside_program(bench, "Train on wine", train, "train", wine, "-o", model)
     classify = as_frame(malcast.classify, model, wine)
@@ -71,4 +93,5 @@ def run(bench: Bench) -> Iterator[Row]:
     frame.to_csv(counts, index=False)
     job = f"Forecast a pandas frame of {len(frame):,} rows"
     yield beside_program(bench, job, as_frame(malcast.forecast, frame), "forecast", counts)
+    yield from wide_frame(bench)
     yield one_small_sample(bench, malcast.load(model))
