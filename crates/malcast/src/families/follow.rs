@@ -12,7 +12,7 @@ use super::verdicts::Tally;
 use super::{ClassifyOptions, Verdicts, samples_of};
 use crate::{Context, Outcome, Result};
 
-/// As [`classify`](super::classify), but `answer` gets the verdicts on each batch of the list as
+/// As [`classify`](super::classify()), but `answer` gets the verdicts on each batch of the list as
 /// soon as they are recorded, and may end the run. The page is written at the end. Only a list
 /// that has ended without one readable sample is an error.
 pub fn classify_piped(
