@@ -5,6 +5,7 @@ Needs the package installed with the extra `dask`. The cluster's start is not ti
 
 import importlib
 import pickle
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -23,6 +24,10 @@ def bytes_between_workers(client: Client) -> int:
     return int(sum(totals.values()))
 
 
+def cpu_of_workers(client: Client) -> float:
+    return float(sum(client.run(time.process_time).values()))
+
+
 def compare(bench: Bench, client: Client, job: str, files: int, call: Callable[..., Any]) -> Row:
     """Times a call in both places, and checks that the answers agree."""
     answers = []
@@ -32,9 +37,12 @@ def compare(bench: Bench, client: Client, job: str, files: int, call: Callable[.
         return bench.time_call(lambda: answers.append(ask()), repeats=1)
 
     before = bytes_between_workers(client)
-    here, there = timed(), timed(client=client)
+    here, idle = timed(), cpu_of_workers(client)
+    there = timed(client=client)
+    cpu_seconds = there.cpu_seconds + cpu_of_workers(client) - idle
     notes = [
         f"{there.seconds / here.seconds:.2f} times as long",
+        f"{cpu_seconds / here.cpu_seconds:.2f} times the CPU time",
         f"{files * FILE_SIZE / there.seconds / WORKERS / 1e6:.0f} MB/s a worker",
         f"{(bytes_between_workers(client) - before) / 1e6:.0f} MB sent by workers",
         "the same answer" if len(set(map(spelled, answers))) == 1 else "ANOTHER ANSWER",
