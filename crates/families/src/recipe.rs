@@ -34,10 +34,14 @@ pub enum Feature {
     Patterns,
     /// How like the nearest training samples it is as a whole.
     Sketches,
+    /// How well each family's Markov chain explains its bytes.
+    ByteMarkov,
+    /// Which byte grams it has in order, with anything between them.
+    BytePatterns,
 }
 
 /// Each feature with its names; the first is the one shown.
-const NAMES: [(Feature, &[&str]); 11] = [
+const NAMES: [(Feature, &[&str]); 13] = [
     (Feature::Bytes, &["bytes", "byte-grams"]),
     (Feature::ByteCounts, &["byte-counts"]),
     (Feature::Strings, &["strings"]),
@@ -49,12 +53,21 @@ const NAMES: [(Feature, &[&str]); 11] = [
     (Feature::Markov, &["markov"]),
     (Feature::Patterns, &["patterns"]),
     (Feature::Sketches, &["sketches"]),
+    (Feature::ByteMarkov, &["byte-markov"]),
+    (Feature::BytePatterns, &["byte-patterns"]),
 ];
 
 impl Feature {
     /// Every kind of feature.
     pub fn all() -> Vec<Self> {
         NAMES.map(|(feature, _)| feature).into()
+    }
+
+    /// Those that are used unless some are named. The others each take further passes over all bytes.
+    pub fn defaults() -> Vec<Self> {
+        let mut features = Self::all();
+        features.retain(|it| !matches!(it, Self::ByteMarkov | Self::BytePatterns));
+        features
     }
 
     /// Its name on the command line.
@@ -141,10 +154,10 @@ pub struct Recipe {
 }
 
 impl Default for Recipe {
-    /// The most accurate: every feature, chosen per family.
+    /// The most accurate: the default features, chosen per family.
     fn default() -> Self {
         Self {
-            features: Feature::all(),
+            features: Feature::defaults(),
             selection: Selection::PerFamily,
             n: 4,
             k: None,

@@ -1,15 +1,16 @@
 //! The chosen features of one kind.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use malcast_grams::{ByteMatcher, Hit, TokenMatcher};
 use malcast_learn::Kind;
 use serde::{Deserialize, Serialize};
 
+use super::byte_patterns::BytePatterns;
 use super::columns::Columns;
 use super::markov::MarkovChains;
 use super::token_counts::{self, COUNTED_TOKENS, Pairs};
-use super::{ByteCounts, Occurrences, Vocabulary};
+use super::{ByteCounts, GramAlphabet, Occurrences, Transitions, Vocabulary};
 use crate::file::stored;
 use crate::reading::Reading;
 use crate::{Content, Error, Feature, View};
@@ -27,6 +28,7 @@ pub(crate) enum FeatureGroup {
     PairCounts(Pairs),
     Markov(MarkovChains),
     Patterns(Vec<Vec<u32>>),
+    BytePatterns(BytePatterns),
     Columns(Columns),
 }
 
@@ -99,7 +101,9 @@ impl FeatureGroup {
                 vocabulary.len().min(COUNTED_TOKENS),
             )),
             Self::PairCounts(pairs) => row.values.extend(pairs.counts(tokens)),
-            Self::Markov(chains) => row.values.extend(chains.margins(tokens)),
+            Self::Markov(chains) => row
+                .values
+                .extend(chains.margins(&Transitions::of(view, reading, tokens))),
             Self::Patterns(patterns) => {
                 let occurrences = Occurrences::new(tokens, vocabulary.len().min(COUNTED_TOKENS));
                 let found = patterns.iter().enumerate().filter_map(|(index, pattern)| {
@@ -107,6 +111,7 @@ impl FeatureGroup {
                 });
                 row.mark(patterns.len(), found);
             }
+            Self::BytePatterns(it) => row.mark(it.patterns.len(), it.find(&reading.held)),
             Self::Columns(_) => {}
         }
         Ok(())
@@ -155,6 +160,9 @@ impl FeatureGroup {
             Self::Patterns(patterns) => each(patterns, Kind::Boolean, |pattern| {
                 Content::Pattern(vocabulary.spell(pattern))
             }),
+            Self::BytePatterns(it) => each(&it.patterns, Kind::Boolean, |pattern| {
+                Content::Pattern(it.spell(pattern))
+            }),
             Self::Columns(Columns(columns)) => {
                 let column = |(name, kind): &(String, Kind)| (Content::Column(name.clone()), *kind);
                 columns.iter().map(column).collect()
@@ -162,8 +170,8 @@ impl FeatureGroup {
         }
     }
 
-    /// The same with only some of its columns, if it has any and they can be computed alone. A
-    /// Markov chain's values differ from model to model, whatever its name.
+    /// The same with only some of its columns, if it has any and they can be computed alone. The
+    /// values of a Markov chain or a byte pattern differ from model to model, whatever its name.
     pub(super) fn only(&self, is_kept: &[bool]) -> Option<Self> {
         fn kept<T: Clone>(items: &[T], is_kept: &[bool]) -> Vec<T> {
             let kept = items.iter().zip(is_kept).filter(|it| *it.1);
@@ -178,7 +186,9 @@ impl FeatureGroup {
             Self::Patterns(patterns) => Self::Patterns(kept(patterns, is_kept)),
             Self::Columns(columns) => Self::Columns(Columns(kept(&columns.0, is_kept))),
             Self::ByteCounts | Self::TokenCounts if !is_kept.contains(&false) => self.clone(),
-            Self::ByteCounts | Self::TokenCounts | Self::Markov(_) => return None,
+            Self::ByteCounts | Self::TokenCounts | Self::Markov(_) | Self::BytePatterns(_) => {
+                return None;
+            }
         };
         is_kept.contains(&true).then_some(group)
     }
@@ -192,7 +202,8 @@ impl FeatureGroup {
             Self::Structure(_) => &[Feature::Structure],
             Self::TokenGrams(..) => &[Feature::Opcodes, Feature::Calls],
             Self::TokenCounts | Self::PairCounts(_) => &[Feature::TokenCounts],
-            Self::Markov(_) => &[Feature::Markov],
+            Self::Markov(_) => &[Feature::Markov, Feature::ByteMarkov],
+            Self::BytePatterns(_) => &[Feature::BytePatterns],
             Self::Patterns(_) => &[Feature::Patterns],
             Self::Columns(_) => &[],
         };
@@ -212,6 +223,7 @@ impl FeatureGroup {
             Self::PairCounts(pairs) => PairCounts(pairs.pairs.clone()),
             Self::Markov(chains) => Markov(chains.families.clone(), chains.costs.clone()),
             Self::Patterns(patterns) => Patterns(patterns.clone()),
+            Self::BytePatterns(it) => BytePatterns(it.alphabet.grams.clone(), it.patterns.clone()),
             Self::Columns(columns) => Columns(columns.0.iter().map(column).collect()),
         }
     }
@@ -229,6 +241,10 @@ impl FeatureGroup {
             Stored::PairCounts(pairs) => Self::PairCounts(Pairs::new(pairs)),
             Stored::Markov(families, costs) => Self::Markov(MarkovChains { families, costs }),
             Stored::Patterns(patterns) => Self::Patterns(patterns),
+            Stored::BytePatterns(grams, patterns) => Self::BytePatterns(BytePatterns {
+                alphabet: Arc::new(GramAlphabet::new(grams)),
+                patterns,
+            }),
             Stored::Columns(all) => Self::Columns(Columns(all.into_iter().map(column).collect())),
         }
     }
@@ -237,7 +253,8 @@ impl FeatureGroup {
     pub(super) fn is_sound(&self, view: View) -> bool {
         match self {
             Self::Columns(_) => view.extractor().features().is_empty(),
-            Self::Markov(chains) if !chains.is_sound() => false,
+            Self::Markov(chains) if !chains.is_sound(view) => false,
+            Self::BytePatterns(patterns) if !patterns.is_sound() => false,
             _ => self.feature(view).is_some(),
         }
     }

@@ -1,6 +1,7 @@
 //! Choosing features, and computing them for training and classifying alike.
 
 mod byte_counts;
+mod byte_patterns;
 mod columns;
 mod group;
 mod markov;
@@ -16,8 +17,9 @@ mod view_vectorizer;
 mod vocabulary;
 
 pub(crate) use byte_counts::ByteCounts;
+pub(crate) use byte_patterns::GramAlphabet;
 pub(crate) use group::FeatureVector;
-pub(crate) use markov::TransitionCounts;
+pub(crate) use markov::{TransitionCounts, Transitions};
 pub use measured::Measured;
 pub(crate) use measured::ViewMeasure;
 pub(crate) use patterns::Occurrences;

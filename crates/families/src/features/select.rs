@@ -7,12 +7,13 @@ use foldhash::HashMap;
 use malcast_grams::{Query, Rank, Ranked, Scope};
 use malcast_progress::Progress;
 
+use super::byte_patterns::BytePatterns;
 use super::group::FeatureGroup;
 use super::markov::MarkovChains;
 use super::thinning::without_overlaps;
 use super::token_counts::{COUNTED_TOKENS, Pairs};
-use super::{ViewFeatures, Vocabulary};
-use crate::passes::{Items, Job, Ranking};
+use super::{GramAlphabet, ViewFeatures, Vocabulary};
+use crate::passes::{Items, Job, PatternTokens, Ranking};
 use crate::views::word_key;
 use crate::{Error, Feature, Partial, Pass, Recipe, Selection, Task, View, Workers};
 
@@ -143,8 +144,15 @@ impl<'a> Selector<'a> {
                     FeatureGroup::PairCounts(self.pairs(tokens())?),
                 ]
             }
-            Feature::Markov => vec![FeatureGroup::Markov(self.chains(vocabulary)?)],
-            Feature::Patterns => vec![FeatureGroup::Patterns(self.patterns(vocabulary)?)],
+            Feature::Markov | Feature::ByteMarkov => {
+                vec![FeatureGroup::Markov(self.chains(vocabulary)?)]
+            }
+            Feature::Patterns => {
+                let tokens = PatternTokens::OfView(self.view, vocabulary.clone());
+                let alphabet = vocabulary.len().min(COUNTED_TOKENS);
+                vec![FeatureGroup::Patterns(self.patterns(&tokens, alphabet)?)]
+            }
+            Feature::BytePatterns => vec![FeatureGroup::BytePatterns(self.byte_patterns()?)],
             Feature::Sketches => Vec::new(),
         })
     }
@@ -194,18 +202,31 @@ impl<'a> Selector<'a> {
     }
 
     fn grams(&self, items: Items) -> Result<Vec<Gram>, Error> {
+        Ok(distinct(self.gram_lists(items)?.iter().flatten()))
+    }
+
+    fn gram_lists(&self, items: Items) -> Result<Vec<Vec<Ranked<Gram>>>, Error> {
         let k = self.k(1);
         if self.recipe.selection == Selection::Overall {
-            return Ok(distinct(
-                self.lists(items, self.recipe.n, k, &self.tasks)?
-                    .iter()
-                    .flatten(),
-            ));
+            return self.lists(items, self.recipe.n, k, &self.tasks);
         }
         let lists = self.lists(items, self.recipe.n, k.saturating_mul(SURPLUS), &self.tasks)?;
-        Ok(distinct(
-            lists.iter().flat_map(|list| without_overlaps(list).take(k)),
-        ))
+        let thinned = |list: &Vec<_>| without_overlaps(list).take(k).cloned().collect();
+        Ok(lists.iter().map(thinned).collect())
+    }
+
+    /// Patterns of the best grams, which the families' lists supply in turn.
+    fn byte_patterns(&self) -> Result<BytePatterns, Error> {
+        let lists = self.gram_lists(Items::Bytes)?;
+        let of_rank = |rank: usize| lists.iter().filter_map(move |list| list.get(rank));
+        let mut grams = distinct((0..COUNTED_TOKENS).flat_map(of_rank));
+        grams.truncate(COUNTED_TOKENS);
+        let alphabet = Arc::new(GramAlphabet::new(narrowed(grams, |item| item as u8)));
+        let tokens = PatternTokens::ByteGrams(alphabet.clone());
+        Ok(BytePatterns {
+            patterns: self.patterns(&tokens, alphabet.grams.len())?,
+            alphabet,
+        })
     }
 
     fn words(&self) -> Result<Vocabulary, Error> {
@@ -275,27 +296,27 @@ impl<'a> Selector<'a> {
             &tasks,
             self.progress,
         )?;
-        Ok(MarkovChains::new(&counted.transitions, families))
+        Ok(MarkovChains::new(self.view, &counted.transitions, families))
     }
 
     /// Grows the best patterns a token at a time, and keeps those that gain more than their prefix.
-    fn patterns(&self, vocabulary: &Arc<Vocabulary>) -> Result<Vec<Vec<u32>>, Error> {
+    fn patterns(&self, tokens: &PatternTokens, alphabet: usize) -> Result<Vec<Vec<u32>>, Error> {
         let tasks = self.spread();
-        let (view, alphabet) = (self.view, vocabulary.len().min(COUNTED_TOKENS));
         let mut best = BTreeMap::<Option<u32>, Vec<Ranked<Vec<u32>>>>::new();
         let mut prefixes: Vec<Vec<u32>> = (0..alphabet.min(BEAM) as u32)
             .map(|token| vec![token])
             .collect();
         for _ in 1..LONGEST_PATTERN {
             let items = Items::Extensions {
-                view,
-                vocabulary: vocabulary.clone(),
+                tokens: tokens.clone(),
                 alphabet,
                 prefixes: prefixes.clone(),
             };
             let lists = self.lists(items, 1, self.k(4).saturating_mul(SURPLUS), &tasks)?;
-            let pattern =
-                |key: Gram| [&prefixes[(key[0] >> 32) as usize][..], &[key[0] as u32]].concat();
+            let pattern = |key: Gram| {
+                let (prefix, token) = tokens.extension(key[0], alphabet);
+                [&prefixes[prefix][..], &[token]].concat()
+            };
             for entry in lists.into_iter().flatten() {
                 best.entry(entry.family)
                     .or_default()

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::Columns;
 use super::group::{FeatureGroup, Input};
-use super::{FeatureVector, Vocabulary};
+use super::{FeatureVector, Transitions, Vocabulary};
 use crate::reading::{Reading, Request};
 use crate::{Content, Error, View};
 
@@ -42,6 +42,8 @@ impl ViewFeatures {
                 FeatureGroup::ByteCounts => request.byte_counts = true,
                 FeatureGroup::Words(_) => request.wanted |= extractor.wanted_for_words(),
                 FeatureGroup::Structure(_) => request.wanted |= extractor.wanted_for_numbers(),
+                FeatureGroup::Markov(_) => request = request.and(Transitions::request(self.view)),
+                FeatureGroup::BytePatterns(_) => request.holds_bytes = true,
                 _ => {}
             }
         }

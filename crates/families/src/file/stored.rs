@@ -102,6 +102,8 @@ pub(crate) enum FeatureGroup {
     Markov(Vec<String>, #[serde(with = "serde_bytes")] Vec<u8>),
     Patterns(Vec<Vec<u32>>),
     Columns(Vec<(String, learn::Kind)>),
+    /// Byte grams, and patterns of their indices.
+    BytePatterns(Vec<Vec<u8>>, Vec<Vec<u32>>),
 }
 
 #[derive(Serialize, Deserialize)]

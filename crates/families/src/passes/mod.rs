@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use pass::{Job, Survey};
 pub use pass::{Partial, Pass};
 pub use ranking::{Count, Counts};
-pub(crate) use ranking::{Items, Ranking};
+pub(crate) use ranking::{Items, PatternTokens, Ranking};
 pub use threads::Threads;
 pub(crate) use verdicts::SentModel;
 

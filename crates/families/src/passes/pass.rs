@@ -14,7 +14,7 @@ use crate::cluster::{Background, SketchedFile};
 use crate::collection::ViewRecord;
 use crate::content::{ContentIndex, KeySample, Runs, Sampling, Shared};
 use crate::corpus::Extraction;
-use crate::features::{TransitionCounts, ViewFeatures, Vocabulary};
+use crate::features::{TransitionCounts, Transitions, ViewFeatures, Vocabulary};
 use crate::reading::{Reading, Request};
 use crate::views::word_key;
 use crate::{Error, FamilyId, Judging, Match, Sketch, View};
@@ -227,8 +227,10 @@ impl Pass<'_> {
                 partial.count(words.filter(|word| keys.contains(&word_key(word))));
             }
             Job::Transitions(view, vocabulary) => {
-                let tokens = vocabulary.translate(&read(Request::of(&[*view]))?, *view);
-                partial.transitions.add(task.class, &tokens);
+                let reading = read(Transitions::request(*view))?;
+                let tokens = vocabulary.translate(&reading, *view);
+                let transitions = Transitions::of(*view, &reading, &tokens);
+                partial.transitions.add(task.class, transitions);
             }
             Job::Keys(sampling, capacity) => {
                 (partial.keys).add(task.id, &read(sampling.request())?, *sampling, *capacity);

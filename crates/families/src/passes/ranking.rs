@@ -10,7 +10,7 @@ use malcast_samples::Handle;
 use serde::{Deserialize, Serialize};
 
 use super::{Failures, Task, Threads, Workers};
-use crate::features::{Occurrences, Vocabulary};
+use crate::features::{GramAlphabet, Occurrences, Vocabulary};
 use crate::reading::{Reading, Request};
 use crate::views::word_key;
 use crate::{Error, View};
@@ -31,13 +31,43 @@ pub(crate) enum Items {
     Tokens(View, Arc<Vocabulary>),
     /// Keys of its strings or imports.
     Words(View),
-    /// Keys of the patterns that are one token longer than a prefix: its index, then the token.
+    /// Keys of the patterns that are one token longer than a prefix.
     Extensions {
-        view: View,
-        vocabulary: Arc<Vocabulary>,
+        tokens: PatternTokens,
         alphabet: usize,
         prefixes: Vec<Vec<u32>>,
     },
+}
+
+/// What sequential patterns are made of.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum PatternTokens {
+    OfView(View, Arc<Vocabulary>),
+    ByteGrams(Arc<GramAlphabet>),
+}
+
+impl PatternTokens {
+    /// The key of the pattern that a prefix, given by its index, makes with one more token.
+    ///
+    /// Of equally good patterns, those of the lowest keys are chosen. Byte grams often tie, so their
+    /// keys go through the prefixes in turn; else all of a family's patterns would need one gram.
+    fn key(&self, prefix: usize, token: u32, alphabet: usize) -> u64 {
+        let token = token as usize;
+        let (upper, lower) = match self {
+            Self::OfView(..) => (prefix, token),
+            Self::ByteGrams(_) => ((token + alphabet - prefix % alphabet) % alphabet, prefix),
+        };
+        (upper as u64) << 32 | lower as u64
+    }
+
+    /// The prefix's index and the token behind a key.
+    pub(crate) fn extension(&self, key: u64, alphabet: usize) -> (usize, u32) {
+        let (upper, lower) = ((key >> 32) as usize, key as u32 as usize);
+        match self {
+            Self::OfView(..) => (upper, lower as u32),
+            Self::ByteGrams(_) => (lower, ((upper + lower) % alphabet) as u32),
+        }
+    }
 }
 
 impl dyn Workers + '_ {
@@ -205,10 +235,17 @@ impl Sequences<'_> {
 
     /// A sample that fails is read as an empty one.
     fn load(&self, id: usize, view: View) -> Reading {
-        let request = Request::loading(match self.count.items {
-            Items::Words(_) => view.extractor().wanted_for_words(),
-            _ => view.extractor().wanted(),
-        });
+        let request = match self.count.items {
+            Items::Words(_) => Request::loading(view.extractor().wanted_for_words()),
+            Items::Extensions {
+                tokens: PatternTokens::ByteGrams(_),
+                ..
+            } => Request {
+                holds_bytes: true,
+                ..Request::of(&[view])
+            },
+            _ => Request::loading(view.extractor().wanted()),
+        };
         let reading = self
             .threads
             .read(self.handles[&id], request, self.count.limits.memory);
@@ -257,15 +294,22 @@ impl Corpus<u64> for Sequences<'_> {
                 keys.extend(reading.words(*view).map(|(word, _)| word_key(word)));
             }
             Items::Extensions {
-                view,
-                vocabulary,
+                tokens,
                 alphabet,
                 prefixes,
             } => {
-                let tokens = vocabulary.translate(&self.load(id, *view), *view);
-                let occurrences = Occurrences::new(&tokens, *alphabet);
+                let sequence = match tokens {
+                    PatternTokens::OfView(view, vocabulary) => {
+                        vocabulary.translate(&self.load(id, *view), *view)
+                    }
+                    PatternTokens::ByteGrams(grams) => {
+                        let held = self.load(id, View::Bytes).held;
+                        grams.find(&held).map(|(gram, _)| gram).collect()
+                    }
+                };
+                let occurrences = Occurrences::new(&sequence, *alphabet);
                 for (index, prefix) in prefixes.iter().enumerate() {
-                    let key = |token| (index as u64) << 32 | u64::from(token);
+                    let key = |token| tokens.key(index, token, *alphabet);
                     keys.extend(occurrences.extensions(prefix).map(key));
                 }
             }

@@ -15,7 +15,7 @@ impl Extractor for Bytes {
 
     fn features(&self) -> &'static [Feature] {
         use Feature::*;
-        &[Bytes, ByteCounts, Strings, Structure, Sketches]
+        &[Bytes, ByteCounts, Strings, Structure, Sketches, ByteMarkov, BytePatterns]
     }
 
     fn source(&self) -> Wanted {

@@ -20,7 +20,7 @@ pub struct FeatureOptions {
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub preset: Preset,
     /// Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls,
-    /// token-counts, markov, patterns and sketches, with commas between
+    /// token-counts, markov, patterns, sketches, byte-markov and byte-patterns, with commas between
     #[cfg_attr(feature = "cli", arg(long, value_name = "LIST", value_delimiter = ','))]
     pub features: Vec<Feature>,
     /// The length of a gram, from 1 to 8 [default: 4]

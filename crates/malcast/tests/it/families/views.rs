@@ -11,7 +11,13 @@ fn each_kind_of_feature_names_families_alone() {
     );
     let binaries = (
         filled("bin", binary),
-        &["bytes", "strings", "byte-counts"][..],
+        &[
+            "bytes",
+            "strings",
+            "byte-counts",
+            "byte-markov",
+            "byte-patterns",
+        ][..],
     );
     for (sandbox, features) in [traces, binaries] {
         for feature in features {
