@@ -7,6 +7,7 @@ use malcast_learn::{Learner, Matrix, Neighbour, Training};
 use malcast_progress::Progress;
 use rayon::prelude::*;
 
+use crate::collection::postings;
 use crate::content::{KeyKind, LeftOut, Sampling, index_content};
 use crate::corpus::Source;
 use crate::features::{Selector, Sketches, ViewFeatures, ViewVectorizer, numbered};
@@ -31,6 +32,14 @@ pub struct Dataset {
     /// Whether each training sample is packed.
     pub(crate) packed: Vec<bool>,
     pub(crate) later: Option<Box<Later>>,
+}
+
+/// What becomes of a dataset's models.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Keeping,
+    /// They are never updated and their evidence is never shown, so they need no postings and no runs.
+    Testing,
 }
 
 /// The newest training samples, as the features of the older ones describe them.
@@ -74,7 +83,17 @@ impl Dataset {
         recipe: &Recipe,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let mut dataset = Self::of_all_dates(corpus, subset, recipe, progress)?;
+        Self::for_purpose(Purpose::Keeping, corpus, subset, recipe, progress)
+    }
+
+    pub(crate) fn for_purpose(
+        purpose: Purpose,
+        corpus: &Corpus,
+        subset: &[usize],
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let mut dataset = Self::of_all_dates(purpose, corpus, subset, recipe, progress)?;
         if recipe.features.contains(&Feature::Sketches) {
             dataset.later = dataset.split_in_time(corpus, recipe, progress)?;
         }
@@ -82,12 +101,13 @@ impl Dataset {
     }
 
     fn of_all_dates(
+        purpose: Purpose,
         corpus: &Corpus,
         subset: &[usize],
         recipe: &Recipe,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let mut dataset = Self::indexed(corpus, subset, recipe, progress)?;
+        let mut dataset = Self::indexed(purpose, corpus, subset, recipe, progress)?;
         for (rows, part) in dataset.views.iter_mut().zip(&dataset.vectorizer.parts) {
             rows.find_neighbours(part, progress)?;
         }
@@ -96,6 +116,7 @@ impl Dataset {
 
     /// All that judging needs, and not yet all that fitting does.
     pub(crate) fn indexed(
+        purpose: Purpose,
         corpus: &Corpus,
         subset: &[usize],
         recipe: &Recipe,
@@ -118,14 +139,17 @@ impl Dataset {
             let packed = are_packed(&having);
             for sampling in samplings(corpus, part, recipe) {
                 let keys = corpus.keys(sampling, &having, progress)?;
-                let (mut index, left_out, postings) =
+                let (mut index, left_out, holders) =
                     index_content(sampling, keys, (&labels, &packed), families);
-                if sampling.kind == KeyKind::Bytes {
+                if purpose == Purpose::Keeping {
+                    rows.postings.push(postings(&holders));
+                }
+                drop(holders);
+                if purpose == Purpose::Keeping && sampling.kind == KeyKind::Bytes {
                     index.runs = corpus.runs(&index, families.1, &having, progress)?;
                 }
                 part.content.push(Arc::new(index));
                 rows.left_out.push(left_out);
-                rows.postings.push(postings);
             }
             views.push(rows);
         }
@@ -159,7 +183,9 @@ impl Dataset {
         }
         let members =
             |samples: &[usize]| Vec::from_iter(samples.iter().map(|&it| self.members[it]));
-        let older = match Self::of_all_dates(corpus, &members(&older), recipe, progress) {
+        let older =
+            Self::of_all_dates(Purpose::Testing, corpus, &members(&older), recipe, progress);
+        let older = match older {
             Err(Error::NoFeatures { .. } | Error::TooFewFamilies(_)) => return Ok(None),
             older => older?,
         };

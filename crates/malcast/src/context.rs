@@ -19,6 +19,11 @@ pub struct Context {
 }
 
 impl Context {
+    /// Every file that the command writes.
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.output.iter().flat_map(Output::with_siblings)
+    }
+
     /// The workers that read one corpus.
     pub fn workers(&self) -> Arc<dyn Workers> {
         self.cluster

@@ -16,6 +16,7 @@ function translucent(colour, opacity) {
 
 function placesOf(axis) {
   if (axis.kind === "shares") return axis.values;
+  if (axis.kind === "names") return [...axis.names.keys()];
   const [year, month, day] = axis.first.split("-").map(Number);
   const [months, days] = { day: [0, 1], week: [0, 7], month: [1, 0] }[axis.step];
   const start = (_, n) => Date.UTC(year, month - 1 + n * months, day + n * days) / 1000;
@@ -34,6 +35,7 @@ function writeDate(seconds, parts) {
 
 function writePlace(axis, place) {
   if (axis.kind === "shares") return `${axis.label} ${writeValue(place, true)}`;
+  if (axis.kind === "names") return axis.names[place];
   const day = axis.step === "month" ? undefined : "numeric";
   const date = writeDate(place, { day, month: "short", year: "numeric" });
   return axis.step === "week" ? `Week of ${date}` : date;
@@ -43,6 +45,13 @@ function dateTicks(_, ticks, _axis, _space, step) {
   const days = step / 86400;
   const parts = days < 28 ? { day: "numeric", month: "short" } : { month: "short", year: "numeric" };
   return ticks.map((tick) => writeDate(tick, days < 365 ? parts : { year: "numeric" }));
+}
+
+// Every name gets a tick. They slant, and are shortened, so that a dozen fit on a phone.
+function nameAxis(names, fontSize) {
+  const values = names.map((name) => name.length > 15 ? `${name.slice(0, 14)}…` : name);
+  const size = fontSize * (1.5 + 0.42 * Math.max(...values.map((name) => name.length)));
+  return { splits: () => [...names.keys()], values: () => values, rotate: 45, size };
 }
 
 function lineLook(line, theme) {
@@ -134,6 +143,7 @@ function makePlot(chart, host, { width, height, fontSize, hooks }) {
   const places = placesOf(chart.x);
   const { layers, bands } = layersOf(chart, places, theme);
   const isTime = chart.x.kind === "periods";
+  const names = chart.x.names;
   const font = `${fontSize}px ${FONT}`;
   const axis = { font, labelFont: font, labelSize: 1.6 * fontSize, stroke: theme("muted"), ticks: { show: false }, grid: { stroke: theme("rule"), width: 1 } };
   const ticks = (isShare) => (_, values) => values.map((value) => writeValue(value, isShare));
@@ -145,9 +155,9 @@ function makePlot(chart, host, { width, height, fontSize, hooks }) {
     tzDate: (seconds) => uPlot.tzDate(new Date(1000 * seconds), "Etc/UTC"),
     legend: { show: false },
     cursor: { y: false, points: { show: false } },
-    scales: { x: isTime ? {} : { time: false, range: [0, 1] }, y: { range } },
+    scales: { x: isTime ? {} : { time: false, range: names ? [-0.5, names.length - 0.5] : [0, 1] }, y: { range } },
     axes: [
-      { ...axis, size: 2.2 * fontSize, space: 7 * fontSize, label: chart.x.label, values: isTime ? dateTicks : ticks(true), grid: { ...axis.grid, show: !isTime } },
+      { ...axis, size: 2.2 * fontSize, space: 7 * fontSize, label: chart.x.label, values: isTime ? dateTicks : ticks(true), grid: { ...axis.grid, show: !isTime }, ...names && nameAxis(names, fontSize) },
       { ...axis, size: widest, space: 3.2 * fontSize, label: chart.y_label || undefined, values: ticks(chart.shares) },
     ],
     series: [{}, ...layers.map(([look]) => ({ ...look, width: look.width * fontSize / 12 }))],

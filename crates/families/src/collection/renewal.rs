@@ -7,6 +7,7 @@ use malcast_progress::Progress;
 use rayon::prelude::*;
 
 use super::{Change, ChangeKind, Collection};
+use crate::dataset::Purpose;
 use crate::{Corpus, Dataset, Error, Judging, Model, Warnings, Workers};
 
 /// Where the learners are kept, a new sample is taken to affect so many samples of other families.
@@ -35,7 +36,8 @@ impl Renewal<'_> {
         let corpus = Corpus::of_collection(collection, self.workers.clone())?;
         let (all, recipe) = (corpus.labelled(), self.model.recipe());
         let (model, mut members) = if extends {
-            let dataset = Dataset::indexed(&corpus, &all, &recipe, self.progress)?;
+            let dataset =
+                Dataset::indexed(Purpose::Keeping, &corpus, &all, &recipe, self.progress)?;
             let model = self.model.extended(dataset);
             let affected = affected(&model, earlier);
             (model, affected)

@@ -8,8 +8,6 @@ use rayon::prelude::*;
 
 use super::score::Overlap;
 use super::{ContentIndex, KeySample, Runs, Sampling, Shared};
-use crate::collection::postings;
-use crate::file::stored;
 use crate::passes::Job;
 use crate::{Error, FamilyId, Pass, Task, Workers};
 
@@ -26,14 +24,14 @@ pub(crate) struct LeftOut {
     pub(crate) hidden: Shared,
 }
 
-/// Indexes the keys of some samples, and lists their holders. `labels` has each sample's family and
+/// Indexes the keys of some samples, and lists each key with each holder. `labels` has each sample's family and
 /// group. There are so many `families`, of which one may be benign. The index has no runs yet.
 pub(crate) fn index_content(
     sampling: Sampling,
     keys: KeySample,
     (labels, packed): (&[(u32, u32)], &[bool]),
     (families, benign): (usize, Option<FamilyId>),
-) -> (ContentIndex, Vec<LeftOut>, stored::Postings) {
+) -> (ContentIndex, Vec<LeftOut>, Vec<(u64, u32)>) {
     let (sampling, mut entries) = keys.finish(sampling, KeySample::capacity(labels.len()));
     let label = |entry: &(u64, u32)| labels[entry.1 as usize];
     let place = |entry: &(u64, u32)| (label(entry), entry.1);
@@ -72,7 +70,7 @@ pub(crate) fn index_content(
     let left_out =
         left_out.map(|(tally, it)| tally.finish(&index, FamilyId(it.0), group_sizes[it]));
     let left_out = left_out.collect();
-    (index, left_out, postings(&entries))
+    (index, left_out, entries)
 }
 
 /// What the tasks' samples share around some ascending keys.

@@ -73,7 +73,7 @@ pub struct CorpusSample {
     pub(crate) is_packed: bool,
     pub(crate) extraction: Extraction,
     /// Its number among the samples given, the unreadable ones included.
-    pub(super) id: usize,
+    pub(crate) id: usize,
     pub(super) sketches: Vec<(View, Sketch)>,
 }
 

@@ -4,12 +4,18 @@
 //! - `rounds`: who is trained on and who is tested, round by round
 //! - `trial`: choosing features, fitting and judging, on one round's training samples alone
 //! - `score`, `names`, `unseen` and `suspects`: what the verdicts show
+//! - `predictions`: those verdicts, sample by sample
+//! - `differences`, `paired_test` and `student`: whether two results differ beyond chance
 
+mod differences;
 mod names;
+mod paired_test;
 mod plan;
+mod predictions;
 mod result;
 mod rounds;
 mod score;
+mod student;
 mod subjects;
 mod suspects;
 mod trial;
@@ -18,9 +24,10 @@ mod unseen;
 use malcast_progress::Progress;
 
 pub use plan::{FeatureSet, Plan, Split};
+pub use predictions::{Predictions, SamplePrediction};
 pub use result::{
-    Confusion, Evaluation, FamilyScore, MonthScore, Score, SplitMethod, SplitSummary, Unseen,
-    UnseenFamily,
+    Confusion, Difference, Evaluation, FamilyAccuracy, FamilyScore, MonthScore, Score, SplitMethod,
+    SplitSummary, Unseen, UnseenFamily,
 };
 use rounds::Schedule;
 use subjects::Subjects;
@@ -74,6 +81,8 @@ pub fn evaluate(
     let suspects = suspects::of(&trials, best, &subjects);
     Ok((
         Evaluation {
+            differences: differences::of(&trials, &subjects, &leakage),
+            predictions: Predictions::new(trials, &results, &subjects, &leakage, &schedule),
             split: schedule.summary,
             results,
             best,
@@ -103,7 +112,10 @@ fn split<'a>(
     progress: &Progress,
     warnings: &mut Warnings,
 ) -> Result<(Subjects<'a>, LeakageGroups, Schedule), Error> {
-    let subjects = Subjects::new(corpus, plan.split.test_set(), warnings);
+    let mut subjects = Subjects::new(corpus, plan.split.test_set(), warnings);
+    if plan.same_samples {
+        subjects.keep_shared(&plan.features, warnings)?;
+    }
     progress.stage("Finding near-duplicates", 0);
     let leakage = subjects.leakage(plan.near_copies);
     warnings.count(

@@ -11,6 +11,8 @@ pub struct Plan<'a> {
     /// Each is tried with each learner.
     pub features: Vec<FeatureSet>,
     pub learners: Vec<Learner>,
+    /// Whether to train and test only on the samples that give every one of the feature sets.
+    pub same_samples: bool,
     pub split: Split<'a>,
     /// Samples whose grams overlap by this much (their Jaccard index) are near-duplicates. From 1 on,
     /// none are.

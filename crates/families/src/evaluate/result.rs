@@ -1,9 +1,13 @@
 //! What an evaluation finds.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use malcast_learn::{CalibrationBin, Learner, Roc};
 use serde::Serialize;
 
+use super::Predictions;
 use crate::Suspect;
 
 /// How well some learners, on some feature sets, name samples that they have not seen.
@@ -17,6 +21,81 @@ pub struct Evaluation {
     pub best: usize,
     /// Samples that the best result puts firmly in another family, the clearest case first.
     pub suspects: Vec<Suspect>,
+    /// One for each two results that have test samples in common, the earlier result first.
+    pub differences: Vec<Difference>,
+    /// It has a row for each sample and result, so it is not serialised.
+    #[serde(skip)]
+    pub predictions: Predictions,
+}
+
+impl Evaluation {
+    /// Each tested family's accuracy under each result, the largest family first.
+    pub fn accuracy_by_family(&self) -> Vec<FamilyAccuracy<'_>> {
+        let mut families = BTreeMap::new();
+        for (index, result) in self.results.iter().enumerate() {
+            for score in result.families.iter().filter(|score| score.samples > 0) {
+                let row = families
+                    .entry(&score.family)
+                    .or_insert_with(|| FamilyAccuracy {
+                        family: &score.family,
+                        samples: 0,
+                        accuracies: vec![None; self.results.len()],
+                    });
+                row.samples = row.samples.max(score.samples);
+                row.accuracies[index] = Some(score.recall);
+            }
+        }
+        let mut families = Vec::from_iter(families.into_values());
+        families.sort_by_key(|family| Reverse(family.samples));
+        families
+    }
+}
+
+/// The share of one family's test samples that each result guessed rightly, which is its recall.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FamilyAccuracy<'a> {
+    pub family: &'a str,
+    /// The most of its samples that a result judged.
+    pub samples: usize,
+    /// One for each result; none where it judged no sample of the family.
+    pub accuracies: Vec<Option<f64>>,
+}
+
+/// A paired test of two results' accuracy, on the test samples that both judged.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Difference {
+    /// Their indexes in the evaluation's results.
+    pub results: [usize; 2],
+    pub samples: usize,
+    /// Theirs on those samples.
+    pub accuracies: [f64; 2],
+    /// The first accuracy less the second.
+    pub difference: f64,
+    /// Its 95% interval, for this pair alone.
+    pub interval: (f64, f64),
+    /// Two-sided, for this pair alone.
+    pub p_value: f64,
+    /// Adjusted for all the evaluation's pairs, by Holm's method.
+    pub adjusted_p_value: f64,
+    /// Whether that is below 0.05.
+    pub significant: bool,
+}
+
+impl Difference {
+    /// The same with this result first, if it is one of the two.
+    pub fn led_by(self, result: usize) -> Option<Self> {
+        let [one, other] = self.results;
+        let reversed = Self {
+            results: [other, one],
+            accuracies: [self.accuracies[1], self.accuracies[0]],
+            difference: 0.0 - self.difference,
+            interval: (-self.interval.1, -self.interval.0),
+            ..self
+        };
+        [self, reversed]
+            .into_iter()
+            .find(|it| it.results[0] == result)
+    }
 }
 
 /// How test samples are kept from training.
@@ -98,6 +177,13 @@ pub struct Score {
     pub risk_coverage: Vec<(f64, f64)>,
     /// The test samples that have dates, month by month.
     pub months: Vec<MonthScore>,
+}
+
+impl Score {
+    /// Such as `svm on grams`.
+    pub fn name(&self) -> String {
+        format!("{} on {}", self.learner, self.features)
+    }
 }
 
 /// The test samples that were first seen in one month.

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use malcast_names::family_key;
 use malcast_progress::Progress;
 
+use super::FeatureSet;
 use crate::leakage::{LeakageGroups, Subject};
 use crate::{Corpus, CorpusSample, Error, Measured, Vectorizer, Warnings};
 
@@ -62,6 +63,36 @@ impl<'a> Subjects<'a> {
             families,
             labels,
         }
+    }
+
+    /// Keeps the subjects that give each of the sets. A set that none of them gives does not count.
+    pub(super) fn keep_shared(
+        &mut self,
+        sets: &[FeatureSet],
+        warnings: &mut Warnings,
+    ) -> Result<(), Error> {
+        let givers = |set: &FeatureSet| {
+            let features = set.recipe.resolved(false);
+            let is_used = |view| features.iter().any(|feature| feature.is_from(view));
+            Vec::from_iter((0..self.len()).map(|it| self.member(it).views().any(is_used)))
+        };
+        let givers = Vec::from_iter(sets.iter().map(givers).filter(|it| it.contains(&true)));
+        let (kept, others): (Vec<usize>, Vec<usize>) =
+            (0..self.len()).partition(|&subject| givers.iter().all(|gives| gives[subject]));
+        let labels = Vec::from_iter(kept.iter().map(|&subject| self.labels[subject]));
+        if !others.is_empty() && labels.iter().all(|&label| label == labels[0]) {
+            return Err(Error::Evaluation(format!(
+                "the {} samples that give every feature set are of fewer than two families; compare other sets, or leave out --same-samples",
+                kept.len()
+            )));
+        }
+        warnings.count(
+            "samples left out because they do not give every feature set",
+            others.iter().map(|&subject| &self.member(subject).name),
+        );
+        self.own = kept.partition_point(|&subject| subject < self.own);
+        (self.indexes, self.labels) = (self.indexes(&kept), labels);
+        Ok(())
     }
 
     pub(super) fn len(&self) -> usize {

@@ -7,18 +7,21 @@ use rayon::prelude::*;
 use super::rounds::{Round, Schedule};
 use super::subjects::Subjects;
 use super::{FeatureSet, Plan, Split};
-use crate::{Dataset, Error, Judging, Measured, Model, Suspect, UNKNOWN, Verdict};
+use crate::dataset::Purpose;
+use crate::{Dataset, Error, Judging, Measured, Model, Reason, Suspect, UNKNOWN, Verdict};
 
 /// What a model said of a sample that it had not seen.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Prediction {
     pub(super) subject: usize,
+    pub(super) fold: usize,
     pub(super) guess: usize,
     pub(super) probability: f32,
     pub(super) novelty: f32,
     pub(super) margin: f32,
     /// Whether the verdict is `unknown`; none from a model that never says so.
     pub(super) is_refused: Option<bool>,
+    pub(super) reason: Option<Reason>,
     /// Whether the model knows the sample's family.
     pub(super) is_trained: bool,
 }
@@ -166,7 +169,8 @@ impl<'a> RoundFeatures<'a> {
         set: &FeatureSet,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let dataset = Dataset::new(
+        let dataset = Dataset::for_purpose(
+            Purpose::Testing,
             subjects.corpus,
             &subjects.indexes(&round.train),
             &set.recipe,
@@ -211,6 +215,7 @@ impl<'a> RoundFeatures<'a> {
         }
         let prediction = Prediction {
             subject,
+            fold: self.round.fold,
             guess: self.families[model
                 .families()
                 .partition_point(|family| *family < verdict.guess)],
@@ -218,6 +223,7 @@ impl<'a> RoundFeatures<'a> {
             novelty: verdict.novelty,
             margin: verdict.margin.unwrap_or_default(),
             is_refused: verdict.threshold.map(|_| verdict.family == UNKNOWN),
+            reason: verdict.reason,
             is_trained: self
                 .families
                 .binary_search(&self.subjects.label(subject))

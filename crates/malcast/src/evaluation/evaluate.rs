@@ -10,16 +10,17 @@ use malcast_families::evaluate::{self, Evaluation, FeatureSet, NEAR_COPIES, Plan
 use malcast_families::{Corpus, Feature, Recipe, View};
 use malcast_learn::Learner;
 
+use super::outputs::Outputs;
 use crate::families::{
     CorpusOptions, FeatureOptions, read_corpus, read_corpus_like, warned, with_unreadable,
 };
-use crate::{Context, Error, Outcome, Output, OutputKind, Preset, Result};
+use crate::{Context, Error, Outcome, Preset, Result};
 
 const FOLDS: usize = 5;
 const MOST_FOLDS: usize = 1000;
 /// Below this, the search for near-duplicates would miss many.
 const LEAST_NEAR_COPIES: f32 = 0.7;
-/// For `--compare`: all features together.
+/// For `--compare`: the default features together.
 const ALL: &str = "all";
 
 /// How test samples are kept from training.
@@ -35,7 +36,7 @@ pub enum SplitBy {
 
 /// The options of [`evaluate()`].
 #[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(group(clap::ArgGroup::new("outputs").multiple(true))))]
 pub struct EvaluateOptions {
     #[cfg_attr(feature = "cli", command(flatten))]
     pub corpus: CorpusOptions,
@@ -45,6 +46,9 @@ pub struct EvaluateOptions {
     /// markov,patterns,opcodes+markov,all
     #[cfg_attr(feature = "cli", arg(long, value_name = "SETS", value_delimiter = ','))]
     pub compare: Vec<String>,
+    /// Train and test only on the samples that give every feature set
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub same_samples: bool,
     /// Learners to compare, with commas between, as `train` names them [default: blend; the
     /// study's nine under the paper's preset]
     #[cfg_attr(
@@ -84,10 +88,13 @@ pub struct EvaluateOptions {
     )]
     pub precision: Option<f64>,
     /// Also write the figures and their charts as one HTML page
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PAGE"))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "PAGE", group = "outputs"))]
     pub html: Option<PathBuf>,
-    /// Replace the output even if it is not an earlier one of malcast's
-    #[cfg_attr(feature = "cli", arg(long, requires = "html"))]
+    /// Also write each test sample's fold and prediction as CSV
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", group = "outputs"))]
+    pub predictions: Option<PathBuf>,
+    /// Replace an output even if it is not an earlier one of malcast's
+    #[cfg_attr(feature = "cli", arg(long, requires = "outputs"))]
     pub force: bool,
 }
 
@@ -141,37 +148,6 @@ pub fn folds(
     }
     let plan = options.plan(corpus, None, context)?;
     Ok(evaluate::folds(corpus, &plan, &context.progress)?)
-}
-
-/// The files that an evaluation writes.
-struct Outputs {
-    page: Option<Output>,
-}
-
-impl Outputs {
-    fn claim(samples: &[PathBuf], options: &EvaluateOptions) -> Result<Self> {
-        let claim = |path: &Option<PathBuf>, kind| {
-            let inputs = samples.iter().chain(options.corpus.inputs());
-            let inputs = inputs.chain(&options.test).chain(&options.test_labels);
-            let claim = |path| Output::claim(path, kind, options.force, inputs);
-            path.as_deref().map(claim).transpose()
-        };
-        Ok(Self {
-            page: claim(&options.html, OutputKind::Page)?,
-        })
-    }
-
-    fn context(&self, context: &Context) -> Context {
-        let outputs = self.page.iter();
-        outputs.fold(context.clone(), |context, output| output.context(&context))
-    }
-
-    fn write(&self, evaluation: &Evaluation) -> Result<()> {
-        if let Some(page) = &self.page {
-            page.write_text(&malcast_report::evaluation_page(evaluation)?)?;
-        }
-        Ok(())
-    }
 }
 
 fn run(
@@ -295,6 +271,7 @@ impl EvaluateOptions {
                 None => self.feature_sets()?,
             },
             learners: self.learners(),
+            same_samples: self.same_samples,
             split: test_set.map_or_else(|| self.own_split(), Split::TestSet),
             near_copies: self.near_copies.unwrap_or(NEAR_COPIES),
             unseen: self.unseen,
@@ -337,7 +314,7 @@ impl EvaluateOptions {
             is_optional: false,
         };
         let of = |features: &[Feature]| {
-            let name = if features == Feature::all() {
+            let name = if features == Feature::defaults() {
                 ALL.to_owned()
             } else {
                 Feature::list(features).replace(',', "+")
@@ -397,7 +374,7 @@ impl EvaluateOptions {
 
 fn parse_set(text: &str) -> Result<Vec<Feature>> {
     if text.trim().eq_ignore_ascii_case(ALL) {
-        return Ok(Feature::all());
+        return Ok(Feature::defaults());
     }
     text.split('+')
         .map(|name| {

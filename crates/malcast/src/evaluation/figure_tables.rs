@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Evaluation, Score, SplitMethod, SplitSummary, Suspect, Unseen};
+use super::{Difference, Evaluation, Score, SplitMethod, SplitSummary, Suspect, Unseen};
 use crate::{Cell, Table, Tabular, row};
 
 /// With more families than this, the commonest confusions stand in for the matrix.
@@ -65,12 +65,10 @@ impl Tabular for Evaluation {
 
     fn display(&self) -> Vec<Table> {
         let best = &self.results[self.best];
-        let mut tables = vec![
-            overview(&self.results, &self.split),
-            families(best),
-            confusion(best),
-            risk_coverage(best),
-        ];
+        let mut tables = vec![overview(&self.results, &self.split)];
+        tables.extend(differences(self));
+        tables.extend((self.results.len() > 1).then(|| accuracy_by_family(self)));
+        tables.extend([families(best), confusion(best), risk_coverage(best)]);
         tables.extend((self.split.cutoff.is_some()).then(|| months(best)));
         tables.extend(best.unseen.iter().flat_map(|unseen| {
             [
@@ -174,6 +172,66 @@ fn split_notes(split: &SplitSummary) -> Vec<String> {
     notes
 }
 
+/// The best result against each other one, if it has test samples in common with any.
+fn differences(evaluation: &Evaluation) -> Option<Table> {
+    let points = |share: f64| format!("{:+.2}", 100.0 * share);
+    let cells = |it: Difference| {
+        let (low, high) = it.interval;
+        row![
+            evaluation.results[it.results[1]].name(),
+            it.samples,
+            Cell::percent(it.accuracies[1], 2),
+            Cell::Figure(points(it.difference)),
+            Cell::Figure(format!("{} to {}", points(low), points(high))),
+            figure(it.p_value),
+            figure(it.adjusted_p_value),
+            it.significant,
+        ]
+    };
+    let columns = [
+        "result",
+        "both tested",
+        "accuracy",
+        "points behind",
+        "95% interval",
+        "p",
+        "adjusted p",
+        "significant",
+    ];
+    let pairs = evaluation.differences.iter();
+    let table = Table::new(
+        columns,
+        pairs.filter_map(|it| it.led_by(evaluation.best)).map(cells),
+    );
+    let best = evaluation.results[evaluation.best].name();
+    let note = format!(
+        "Paired tests that allow for grouped samples and folds. Holm's adjustment is for all pairs of results: {}; --format json lists them.",
+        evaluation.differences.len()
+    );
+    (!table.rows.is_empty()).then(|| table.titled(format!("Against {best}")).noting(note))
+}
+
+fn accuracy_by_family(evaluation: &Evaluation) -> Table {
+    let all = evaluation.accuracy_by_family();
+    let shown = &all[..all.len().min(MOST_COLUMNS)];
+    let cells = |(index, score): (usize, &Score)| {
+        let accuracies = shown.iter().map(|family| family.accuracies[index]);
+        let accuracies = accuracies.map(|it| it.map(|share| Cell::percent(share, 1)).into());
+        row![score.name()].into_iter().chain(accuracies).collect()
+    };
+    let columns = ["result"]
+        .into_iter()
+        .chain(shown.iter().map(|it| it.family));
+    let mut table = Table::new(columns, evaluation.results.iter().enumerate().map(cells));
+    table.notes.extend((all.len() > shown.len()).then(|| {
+        format!(
+            "The {MOST_COLUMNS} largest families of {}; --format json gives the recall of each.",
+            all.len()
+        )
+    }));
+    table.titled("Accuracy by family")
+}
+
 fn families(score: &Score) -> Table {
     let rows = score.families.iter().map(|family| {
         row![
@@ -189,7 +247,7 @@ fn families(score: &Score) -> Table {
         ["family", "tested", "precision", "recall", "F1", "AUC"],
         rows,
     )
-    .titled(format!("By family: {}", name(score)))
+    .titled(format!("By family: {}", score.name()))
 }
 
 fn confusion(score: &Score) -> Table {
@@ -295,7 +353,7 @@ fn unseen_families(score: &Score, unseen: &Unseen) -> Table {
         ["family", "tested", "caught", "else taken for"],
         rows,
     ))
-    .titled(format!("By unseen family: {}", name(score)))
+    .titled(format!("By unseen family: {}", score.name()))
 }
 
 fn suspects(suspects: &[Suspect]) -> Table {
@@ -311,10 +369,6 @@ fn suspects(suspects: &[Suspect]) -> Table {
         Table::new(["sample", "label", "guess", "probability"], rows)
             .titled("Samples that look mislabelled"),
     )
-}
-
-fn name(score: &Score) -> String {
-    format!("{} on {}", score.learner, score.features)
 }
 
 fn figure(value: f64) -> Cell {

@@ -4,12 +4,15 @@ mod cluster;
 mod cluster_tables;
 mod evaluate;
 mod figure_tables;
+mod outputs;
+mod prediction_table;
 
 pub use cluster::{ClusterOptions, cluster};
 pub use evaluate::{EvaluateOptions, SplitBy, evaluate, evaluate_corpus, folds};
 pub use malcast_families::cluster::{Cluster, ClusteredSample, Clustering, SharedContent};
 pub use malcast_families::evaluate::{
-    Confusion, Evaluation, FamilyScore, MonthScore, Score, SplitMethod, SplitSummary, Suspect,
-    Unseen, UnseenFamily,
+    Confusion, Difference, Evaluation, FamilyAccuracy, FamilyScore, MonthScore, Predictions,
+    SamplePrediction, Score, SplitMethod, SplitSummary, Suspect, Unseen, UnseenFamily,
 };
 pub use malcast_learn::{CalibrationBin, Roc};
+pub(crate) use prediction_table::PREDICTION_COLUMNS;

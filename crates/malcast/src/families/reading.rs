@@ -31,7 +31,7 @@ impl ReadingOptions {
     pub fn paths(&self, given: &[PathBuf], context: &Context) -> Result<Vec<PathBuf>> {
         let listed = self.files_from.as_deref().map(read_list).transpose()?;
         let listed = listed.as_ref().map_or(Vec::new(), SampleList::paths);
-        if let Some(output) = &context.output {
+        for output in context.outputs() {
             output.check_inputs(&listed)?;
         }
         Ok([given, &listed].concat())
@@ -68,7 +68,7 @@ impl ReadingOptions {
 /// sample, and a sample in the file that the run would replace is an error.
 pub fn samples_of(found: Found, context: &Context) -> Result<Outcome<Vec<Handle>>> {
     let mut handles = found.handles;
-    if let Some(output) = context.output.as_ref().filter(|output| output.replaces()) {
+    for output in context.outputs().filter(|output| output.replaces()) {
         handles.retain(|handle| !handle.paths().any(|file| output.is_earlier(file)));
         output.check_inputs(handles.iter().flat_map(Handle::paths))?;
     }

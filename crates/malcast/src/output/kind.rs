@@ -10,6 +10,7 @@ use malcast_families::tables::{FeatureFormat, Heading};
 use malcast_table::guard_formula;
 
 use super::Occupant;
+use crate::evaluation::PREDICTION_COLUMNS;
 
 /// So much of a file's start, and of its end, tells what it is.
 const EXCERPT_BYTES: u64 = 8 << 20;
@@ -24,6 +25,7 @@ pub enum OutputKind<'a> {
     Features(FeatureFormat, Option<&'a [Heading]>),
     ManualPage,
     AlertState,
+    Predictions,
 }
 
 impl OutputKind<'_> {
@@ -33,6 +35,7 @@ impl OutputKind<'_> {
             Self::Page => "a page",
             Self::Rules => "a file of rules",
             Self::Features(..) => "a table of features",
+            Self::Predictions => "a table of predictions",
             Self::ManualPage => "a manual page",
             Self::AlertState => "a state of alerts",
         }
@@ -63,6 +66,9 @@ impl OutputKind<'_> {
             Self::Features(FeatureFormat::Arff, _) => text.starts_with("@relation malcast"),
             Self::Features(FeatureFormat::Libsvm, _) => is_signed_libsvm(&text),
             Self::Features(FeatureFormat::Csv, columns) => is_csv_of_features(&text, columns),
+            Self::Predictions => csv::Reader::from_reader(excerpt)
+                .headers()
+                .is_ok_and(|names| names.iter().eq(PREDICTION_COLUMNS)),
             Self::AlertState => text
                 .trim_start_matches(['{', ' ', '\r', '\n'])
                 .starts_with("\"malcast_alert_state\""),

@@ -16,6 +16,8 @@ pub struct Output {
     /// The path from the root, without links.
     real: PathBuf,
     occupant: Occupant,
+    /// Another output of the same run.
+    sibling: Option<Box<Output>>,
 }
 
 /// What an output would replace.
@@ -45,6 +47,7 @@ impl Output {
             path: path.to_owned(),
             real: real(path),
             occupant: kind.occupant(path),
+            sibling: None,
         };
         output.check_inputs(inputs)?;
         let folder = path.parent().filter(|folder| *folder != Path::new(""));
@@ -82,9 +85,21 @@ impl Output {
     /// leads to.
     pub fn context(&self, context: &Context) -> Context {
         Context {
-            output: Some(self.clone()),
+            output: Some(Self {
+                sibling: context.output.clone().map(Box::new),
+                ..self.clone()
+            }),
             ..context.clone()
         }
+    }
+
+    /// It and the other outputs of its run.
+    pub(crate) fn with_siblings(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |output| output.sibling.as_deref())
+    }
+
+    pub(crate) fn is_same_file(&self, other: &Self) -> bool {
+        self.real == other.real
     }
 
     /// Fails if it is one of these files, or a sample in one of these folders.

@@ -10,7 +10,7 @@ use crate::layout::{Block, Cell, Grid, Section};
 /// A matrix of more families cannot be read, so it gives way to a list of the mistakes.
 const LARGEST_MATRIX: usize = 24;
 /// The tint of a cell that holds a whole family, under which text still stands out.
-const FULL_HEAT: f64 = 55.0;
+pub(super) const FULL_HEAT: f64 = 55.0;
 
 pub(super) fn section(score: &Score) -> Section {
     let (note, grid) = if score.families.len() <= LARGEST_MATRIX {

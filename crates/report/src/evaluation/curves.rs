@@ -1,4 +1,4 @@
-//! ROC curves and calibration.
+//! ROC curves, calibration, and risk against coverage.
 
 use malcast_families::evaluate::{Score, Unseen};
 
@@ -16,6 +16,23 @@ pub(super) fn section(score: &Score) -> Section {
             Block::Charts(vec![families(score), calibration(score)]),
             Block::Note(note.into()),
         ],
+    )
+}
+
+pub(super) fn risk_coverage(score: &Score) -> Section {
+    let points = || score.risk_coverage.iter();
+    // In percent, since an axis of shares always reaches 100%, where risks are a few.
+    let risks = points().map(|&(_, wrong)| 100.0 * wrong);
+    let chart = Chart::new(
+        "If the clearest guesses are named",
+        shares("Samples named", points().map(|&(named, _)| named)),
+        "Wrong names, %",
+        vec![Line::new("Wrong names, %", Stroke::Solid, 0, risks)],
+    );
+    let note = "The guesses are named in the order of their margin, the highest first. The curve shows how many of the names so far are wrong, and counts the samples of families that training lacked too.";
+    Section::new(
+        "Risk and coverage",
+        [Block::Charts(vec![chart]), Block::Note(note.into())],
     )
 }
 

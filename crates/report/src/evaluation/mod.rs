@@ -1,5 +1,6 @@
 //! The evaluation page: how well the learners name samples that they have not seen.
 
+mod comparison;
 mod confusion;
 mod curves;
 
@@ -22,12 +23,16 @@ pub fn evaluation_page(evaluation: &Evaluation) -> Result<String, Error> {
     );
     let mut sections = Vec::new();
     if let Some(best) = evaluation.results.get(evaluation.best) {
+        sections.extend([summary(split, best), learners(evaluation)]);
+        if !evaluation.differences.is_empty() {
+            sections.push(comparison::differences(evaluation));
+        }
+        sections.extend((evaluation.results.len() > 1).then(|| comparison::by_family(evaluation)));
         sections.extend([
-            summary(split, best),
-            learners(evaluation),
             families(best),
             confusion::section(best),
             curves::section(best),
+            curves::risk_coverage(best),
         ]);
         sections.extend(best.unseen.as_ref().map(unseen));
     }
@@ -155,7 +160,7 @@ fn learners(evaluation: &Evaluation) -> Section {
     ))];
     if evaluation.results.len() > 1 {
         blocks.push(Block::Note(
-            "The rest of this page describes the result whose accuracy is ringed.".into(),
+            "From Families on, this page describes the result whose accuracy is ringed.".into(),
         ));
     }
     Section::new("Learners", blocks)

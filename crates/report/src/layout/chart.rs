@@ -25,6 +25,8 @@ pub(crate) enum Axis {
     },
     /// Shares of 1, in rising order.
     Shares { label: String, values: Vec<f64> },
+    /// One place for each name.
+    Names { names: Vec<String> },
 }
 
 /// Values at consecutive places of the axis; NaN leaves a gap.

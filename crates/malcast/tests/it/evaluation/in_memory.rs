@@ -51,6 +51,11 @@ fn copies_and_groups_share_a_fold_and_what_is_never_tested_has_none() {
     let evaluation = evaluate_corpus(&corpus, &options, &context).unwrap().value;
     let split = &evaluation.split;
     assert_eq!([split.tested, split.identical, split.grouped], [21, 1, 3]);
+    let tested = evaluation
+        .predictions
+        .iter()
+        .map(|it| (it.index, Some(it.fold)));
+    assert!(tested.eq(folds.into_iter().enumerate().skip(2)));
 }
 
 #[test]

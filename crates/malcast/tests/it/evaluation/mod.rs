@@ -1,6 +1,7 @@
 //! Cross-validation, and clusters of unlabelled samples.
 
 mod clusters;
+mod comparisons;
 mod figures;
 mod in_memory;
 mod leaks;
