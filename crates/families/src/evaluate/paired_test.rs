@@ -239,7 +239,6 @@ mod tests {
         ];
         // Two standard errors of the simulation.
         assert!(shares.iter().all(|&it| it < LEVEL + 0.01), "{shares:?}");
-        println!("{shares:?}");
     }
 
     #[test]
