@@ -75,7 +75,7 @@ pub fn read_arrays(
                 "`y` is benign, but the metadata has a family; put both in one order",
             ));
         }
-        let values = SparseRow::new(vectors.read(width)?);
+        let values = SparseRow::new(&vectors.read(width)?);
         let values = values.map_err(|cause| fault(&cause))?;
         let values = is_wanted(&label).then_some(values);
         rows.push(label, values);

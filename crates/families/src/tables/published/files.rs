@@ -1,5 +1,6 @@
 //! Which paths are a published data set.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use malcast_progress::Progress;
@@ -50,10 +51,10 @@ impl PublishedSet {
         }
         let files = paths.iter().map(|path| json_lines_at(path));
         let files = files.collect::<Option<Vec<_>>>()?.concat();
-        let is_raw = files
-            .iter()
-            .take(EVIDENCE)
-            .any(|file| holds_raw_features(file));
+        // A lone file that cannot be read is taken, so that reading it gives the cause.
+        let is_lone = files == paths && others.is_empty();
+        let mut first = files.iter().take(EVIDENCE);
+        let is_raw = first.any(|file| holds_raw_features(file).unwrap_or(is_lone));
         is_raw.then(|| set(Format::RawFeatures, files))
     }
 
@@ -168,14 +169,15 @@ fn is_ember_tar(path: &Path) -> bool {
     name.starts_with("ember_dataset") && name.ends_with(".tar.bz2")
 }
 
-/// EMBER's own archive takes minutes to open, so its name is believed.
-fn holds_raw_features(file: &Path) -> bool {
-    let is_raw = |mut stream: Stream| {
-        peek(&mut stream.reader).is_ok_and(|head| raw_features::is_raw_features(&head))
-    };
-    let is_pipe = file.exists() && !file.is_file();
-    let first = || streams_of(file).ok()?.into_iter().next();
-    is_ember_tar(file) || !is_pipe && first().is_some_and(is_raw)
+/// EMBER's own archive takes minutes to open, so its name is believed. A pipe is not looked into.
+fn holds_raw_features(file: &Path) -> io::Result<bool> {
+    if is_ember_tar(file) || file.exists() && !file.is_file() {
+        return Ok(is_ember_tar(file));
+    }
+    match streams_of(file).into_iter().flatten().next() {
+        Some(mut stream) => Ok(raw_features::is_raw_features(&peek(&mut stream.reader)?)),
+        None => Ok(false),
+    }
 }
 
 /// A file's content, or the JSON lines among the members of an archive.

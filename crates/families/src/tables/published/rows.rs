@@ -10,7 +10,7 @@ use crate::tables::{FeatureColumn, FeatureTable, Label, Values};
 
 /// Threads move so many rows into the columns at once, each into so many columns.
 const ROWS_AT_ONCE: usize = 128;
-const COLUMNS_AT_ONCE: usize = u64::BITS as usize;
+const COLUMNS_AT_ONCE: usize = u32::BITS as usize;
 
 /// Tells from a row's label whether its features are needed.
 pub type Wanted<'a> = dyn Fn(&Label) -> bool + Sync + 'a;
@@ -19,7 +19,7 @@ pub type Wanted<'a> = dyn Fn(&Label) -> bool + Sync + 'a;
 pub(super) struct SparseRow {
     values: Vec<f32>,
     /// For each chunk of columns: a bit for each such value, and the index of the first.
-    chunks: Vec<(u64, usize)>,
+    chunks: Vec<(u32, usize)>,
 }
 
 pub(super) struct Rows {
@@ -29,34 +29,32 @@ pub(super) struct Rows {
 }
 
 impl SparseRow {
-    pub(super) fn new(mut values: Vec<f32>) -> Result<Self, String> {
-        let (mut chunks, mut count) = (Vec::with_capacity(values.len() / COLUMNS_AT_ONCE + 1), 0);
-        for start in (0..values.len()).step_by(COLUMNS_AT_ONCE) {
-            let chunk = values[start..values.len().min(start + COLUMNS_AT_ONCE)]
-                .iter()
-                .enumerate();
-            let mask = chunk.fold(0, |mask, (bit, &value)| {
-                mask | u64::from(value != 0.0) << bit
-            });
-            chunks.push((mask, count));
-            for bit in bits(mask) {
-                values[count] = values[start + bit];
-                count += 1;
+    pub(super) fn new(dense: &[f32]) -> Result<Self, String> {
+        let (mut count, mut is_too_large) = (0, false);
+        let describe = |chunk: &[f32]| {
+            let mut mask = 0;
+            for (bit, &value) in chunk.iter().enumerate() {
+                mask |= u32::from(value != 0.0) << bit;
+                is_too_large |= value.is_infinite();
             }
-        }
-        let values = values[..count].to_vec();
-        if values
-            .iter()
-            .fold(false, |any, value| any | value.is_infinite())
-        {
+            let start = count;
+            count += mask.count_ones() as usize;
+            (mask, start)
+        };
+        let chunks = Vec::from_iter(dense.chunks(COLUMNS_AT_ONCE).map(describe));
+        if is_too_large {
             return Err("a number is too large for a feature".to_owned());
+        }
+        let mut values = Vec::with_capacity(count);
+        for (chunk, &(mask, _)) in dense.chunks(COLUMNS_AT_ONCE).zip(&chunks) {
+            values.extend(bits(mask).map(|bit| chunk[bit]));
         }
         Ok(Self { values, chunks })
     }
 }
 
 /// The positions of the ones, ascending.
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (mask != 0).then_some(mask.trailing_zeros() as usize)?;
         mask &= mask - 1;

@@ -31,7 +31,9 @@ pub(super) fn values(groups: &[Group], record: Field<'_>) -> Result<SparseRow> {
         let field = record.get(key)?;
         fill(&mut vector, field).map_err(|cause| format!("in `{key}`, {cause}"))?;
     }
-    SparseRow::new(vector.values.iter().map(|&value| value as f32).collect())
+    SparseRow::new(&Vec::from_iter(
+        vector.values.iter().map(|&value| value as f32),
+    ))
 }
 
 /// The names of those values, such as `PREFIX.general.size`.

@@ -266,6 +266,8 @@ fn a_damaged_line_is_named_with_its_file_and_cause() {
     }
     sandbox.write("first.jsonl", format!("{}\n{line}", &line[..50]));
     sandbox.refuse("train first.jsonl -o model", "first.jsonl, line 1");
+    sandbox.write("cut.jsonl.gz", b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xab\x56");
+    sandbox.refuse("train cut.jsonl.gz -o model", "damaged");
 }
 
 #[test]
