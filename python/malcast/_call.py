@@ -27,8 +27,6 @@ Rows = list[Item] | tuple[_native.Frame, bool]
 MOST_THREADS = 1024
 URL = re.compile(r"[A-Za-z][\w+.-]+(::[\w+.-]+)*://")
 NIXTLA = {"series": "unique_id", "period": "ds"}
-# The columns of results that name the rows or series of a frame.
-IDS = ("sample", "duplicate_of", "series")
 # The path of a frame, and the line in it that a file would have.
 FRAME_PATH = re.compile(r"<(\w+)(?: \d+)?>/frame(?:, line (\d+))?")
 
@@ -123,7 +121,7 @@ class Call:
         inputs = (self._frames.get(keyword, []) for keyword in ("samples", "X", "data"))
         for frame in next(filter(None, inputs), [])[:1]:
             is_nixtla = set(NIXTLA.values()) <= set(frame.native.names())
-            result._adopt(NIXTLA if is_nixtla else {}, IDS, frame.originals)
+            result._adopt(NIXTLA if is_nixtla else {}, frame.originals)
         result.warnings = list(map(self.reworded, result.warnings))
         result.unreadable = list(map(self.reworded, result.unreadable))
         warn(result.warnings, result.unreadable, stacklevel + 1)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._call import Call
 from ._given import labels
 from ._keywords import documented
-from ._result import Result
+from ._result import Originals, Result, with_originals
 from ._types import Client, Frame, Paths, Samples, StrPath
 
 if TYPE_CHECKING:
@@ -22,6 +22,14 @@ if TYPE_CHECKING:
 
 class Evaluation(Result):
     """What `evaluate` gives: a row for each learner and set of features."""
+
+    def __init__(self, answer: _native.Answer) -> None:
+        super().__init__(answer)
+        self.predictions: dict[str, list[Any]] = dict(answer.predictions())
+        """Each test sample's fold and prediction by each learner, as columns for a frame."""
+
+    def _adopt(self, renamed: Mapping[str, str], originals: Originals) -> None:
+        self.predictions = with_originals(self.predictions, originals)
 
     def plot(self) -> Figure:
         """Draws each learner's accuracy, overall and for each family. It needs matplotlib."""

@@ -1,7 +1,7 @@
 """What every command gives."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
@@ -21,6 +21,9 @@ AlertFormat = Literal["text", "prometheus"]
 VerdictFormat = Literal["misp", "stix"]
 FORMATS: tuple[Format, ...] = ("table", "csv", "json", "jsonl")
 ROWS_SHOWN = 40
+# The columns that name the rows or series of a frame, and what gives those names their types back.
+IDS = ("sample", "duplicate_of", "series")
+Originals = Callable[[list[Any]], list[Any]]
 
 
 class Result(Sequence[Row]):
@@ -38,15 +41,9 @@ class Result(Sequence[Row]):
         self.unreadable: list[str] = answer.unreadable
         """The inputs that were left out, each as "name: cause"."""
 
-    def _adopt(
-        self,
-        renamed: Mapping[str, str],
-        ids: Iterable[str],
-        originals: Callable[[list[Any]], list[Any]],
-    ) -> None:
-        """Takes over a frame's names for some columns, and its types for the columns of `ids`."""
-        columns = dict(self._answer.columns())
-        columns |= {name: originals(columns[name]) for name in ids if name in columns}
+    def _adopt(self, renamed: Mapping[str, str], originals: Originals) -> None:
+        """Takes over a frame's names for some columns, and the types of its ids."""
+        columns = with_originals(dict(self._answer.columns()), originals)
         self._renamed = renamed
         self.columns = {renamed.get(name, name): cells for name, cells in columns.items()}
 
@@ -111,9 +108,7 @@ class Result(Sequence[Row]):
         return tables(self._answer.excerpt(ROWS_SHOWN)[1])
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {
-            name: getattr(self, name) for name in ("_renamed", "columns", "warnings", "unreadable")
-        }
+        kept = {name: value for name, value in vars(self).items() if name != "data"}
         return {**kept, "_answer": _Snapshot(self._answer)}
 
 
@@ -136,6 +131,11 @@ class _Snapshot:
 
     def render(self, format: str) -> str:
         return self._rendered[format]
+
+
+def with_originals(columns: dict[str, list[Any]], originals: Originals) -> dict[str, list[Any]]:
+    """The columns, with the ids as the frame has them."""
+    return columns | {name: originals(columns[name]) for name in IDS if name in columns}
 
 
 def warn(remarks: Sequence[str], unreadable: Sequence[str], stacklevel: int) -> None:

@@ -1,4 +1,5 @@
 import datetime
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -179,6 +180,15 @@ def test_groups_and_dates_beside_a_frame_act_as_its_columns_would(measured):
         beside = malcast.evaluate(X, y, groups=groups, dates=dates, split=split)
         assert beside.data == malcast.evaluate(table, split=split).data
         assert beside.data["split"]["grouped"] == 120 - len(set(groups))
+
+
+def test_the_predictions_have_the_ids_and_the_folds_of_the_splitter(measured):
+    X, y = measured[0].set_axis(range(500, 620)), measured[1]
+    evaluation = pickle.loads(pickle.dumps(malcast.evaluate(X, y)))
+    predictions = pandas.DataFrame(evaluation.predictions).set_index("sample").loc[X.index]
+    assert list(predictions["label"]) == list(y)
+    for fold, (_, test) in enumerate(malcast.LeakFreeSplit().split(X, y)):
+        assert list(test) == list(numpy.flatnonzero(predictions["fold"] == fold))
 
 
 def test_a_frame_reaches_no_file(measured, monkeypatch, tmp_path):

@@ -1,8 +1,10 @@
 //! A command's outcome, turned into Python values only when they are asked for.
 
+use std::any::Any;
 use std::io;
 
 use clap::ValueEnum;
+use malcast::evaluation::Evaluation;
 use malcast::render::{Format, write_tables};
 use malcast::{Cell, Outcome, Table, Tabular};
 use pyo3::IntoPyObjectExt;
@@ -12,12 +14,12 @@ use serde::Serialize;
 
 use crate::errors::UsageError;
 
-trait Value: Send + Sync {
+trait Value: Any + Send + Sync {
     fn tabular(&self) -> &dyn Tabular;
     fn render(&self, format: Format, out: &mut Vec<u8>) -> io::Result<()>;
 }
 
-impl<T: Tabular + Serialize + Send + Sync> Value for Outcome<T> {
+impl<T: Tabular + Serialize + Send + Sync + 'static> Value for Outcome<T> {
     fn tabular(&self) -> &dyn Tabular {
         &self.value
     }
@@ -57,6 +59,14 @@ impl Answer {
     /// The columns for programs.
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
         columns(py, &self.value.tabular().table())
+    }
+
+    /// For an evaluation, the columns of each test sample's fold and prediction.
+    fn predictions<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
+        let evaluation = (&*self.value as &dyn Any).downcast_ref::<Outcome<Evaluation>>();
+        evaluation.map_or(Ok(Vec::new()), |it| {
+            columns(py, &it.value.predictions.table())
+        })
     }
 
     /// The first rows of the tables for people: as text, and as values.

@@ -40,7 +40,10 @@ class Cluster:
     def __init__(self, client: Client, remotes: list[Remote]) -> None:
         self._client = client
         self._setting = _tasks.Setting(uuid.uuid4().hex, _native.VERSION, remotes)
-        self._threads = max(1, sum(client.nthreads().values()))
+        # The address of a worker, for each of its threads.
+        self._places = [worker for worker, count in client.nthreads().items() for _ in range(count)]
+        self._threads = max(1, len(self._places))
+        self._steps = 0
         self._batch_bytes = dask.utils.parse_bytes(_configured("batch-size", BATCH_SIZE))
 
     def batches(self, size: int) -> int:
@@ -71,8 +74,14 @@ class Cluster:
                 self._client.run(_tasks.forget, self._setting.call, on_error="ignore")
 
     def _map(self, step: Any, batches: Batches, shares: int) -> list[Any]:
-        task = dask.delayed(_tasks.map_batch)
-        return [task(self._setting, step, batch, shares) for _, batch in batches]
+        """A batch goes to the same worker in every step, since that has its samples parsed."""
+        task, mapped = dask.delayed(_tasks.map_batch), []
+        self._steps += 1
+        for place, (_, batch) in enumerate(batches):
+            worker = self._places[place * len(self._places) // len(batches) :][:1]
+            with dask.annotate(workers=worker, allow_other_workers=True):
+                mapped.append(task(self._setting, self._steps, step, batch, shares))
+        return mapped
 
     def _sum(self, step: Any, parts: list[Any]) -> Any:
         task = dask.delayed(_tasks.merge)

@@ -20,15 +20,15 @@ class Setting(NamedTuple):
     remotes: list[Remote]
 
 
-def map_batch(setting: Setting, step: bytes, batch: bytes, shares: int) -> list[bytes]:
-    """Reads a batch of samples, and gives its result in so many shares."""
+def map_batch(setting: Setting, number: int, step: bytes, batch: bytes, shares: int) -> list[bytes]:
+    """Does the call's step of this number for a batch, and gives the result in so many shares."""
     _check_version(setting)
     worker = _workers.setdefault(setting.call, _native.Worker())
     for call in list(_workers)[:-MOST_CALLS]:
         forget(call)
     mounts = [remote.mount() for remote in setting.remotes]
     try:
-        return worker.map(step, batch, shares)
+        return worker.map(number, step, batch, shares)
     finally:
         mounts.clear()
 

@@ -5,6 +5,7 @@ mod demo;
 mod evaluation;
 mod families;
 mod grams;
+mod help;
 mod manual;
 mod progress;
 mod report;
@@ -15,7 +16,7 @@ mod sightings;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::render::{Format, ONLY_FOR_ALERTS, ONLY_FOR_FILES};
 use crate::{Context, Error, Result};
@@ -90,7 +91,8 @@ impl Command {
 
 /// Runs the program on its arguments, the first being its name, and gives its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let arguments = match Arguments::try_parse_from(arguments) {
+    let matches = help::with_short_help(Arguments::command()).try_get_matches_from(arguments);
+    let arguments = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => arguments,
         Err(error) => {
             return match error.print() {

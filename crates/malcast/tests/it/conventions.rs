@@ -51,3 +51,23 @@ fn a_closed_pipe_ends_quietly() {
     let output = command.output().unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
 }
+
+#[test]
+fn the_short_help_has_few_flags_and_the_long_one_has_the_studys_too() {
+    let sandbox = Sandbox::new();
+    let flags = |words: &str| {
+        let help = sandbox.succeed(words).stdout;
+        let lines = help.lines().map(str::trim_start);
+        Vec::from_iter(
+            lines
+                .filter(|line| line.starts_with('-'))
+                .map(str::to_owned),
+        )
+    };
+    for command in ["train", "evaluate", "features", "forecast", "backtest"] {
+        let [short, long] = ["-h", "--help"].map(|flag| flags(&format!("{command} {flag}")));
+        let has_preset = |flags: &[String]| flags.iter().any(|flag| flag.starts_with("--preset"));
+        assert!((5..=11).contains(&short.len()), "{short:?}");
+        assert!(has_preset(&long) && !has_preset(&short));
+    }
+}

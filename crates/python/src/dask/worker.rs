@@ -1,5 +1,7 @@
 //! A worker's side. Each call takes one thread, since Dask counts a task as one.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use malcast::Progress;
 use malcast_families::{Count, Error, Pass, Task, Threads, Workers};
 use pyo3::prelude::*;
@@ -12,7 +14,24 @@ use crate::errors::exception;
 /// Does the batches of one corpus, and keeps what is slow to parse from one step to the next.
 #[pyclass(frozen, module = "malcast._native")]
 #[derive(Default)]
-pub(crate) struct Worker(Threads);
+pub(crate) struct Worker {
+    threads: Threads,
+    /// The latest step and its number. One that holds a model takes long to decode.
+    latest: Mutex<Option<(u64, Arc<AnyStep>)>>,
+}
+
+type AnyStep = Step<Pass<'static>, Count>;
+
+impl Worker {
+    fn step(&self, number: u64, bytes: &[u8]) -> Result<Arc<AnyStep>, Error> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let step = match latest.take() {
+            Some((own, step)) if own == number => step,
+            _ => Arc::new(decode(bytes)?),
+        };
+        Ok(latest.insert((number, step)).1.clone())
+    }
+}
 
 #[pymethods]
 impl Worker {
@@ -25,16 +44,17 @@ impl Worker {
     fn map(
         &self,
         py: Python<'_>,
+        number: u64,
         step: &[u8],
         batch: &[u8],
         shares: usize,
     ) -> PyResult<Vec<Vec<u8>>> {
         on_one_thread(py, || {
             let (tasks, progress) = (decode::<Vec<Task>>(batch)?, Progress::default());
-            match decode::<Step<Pass, Count>>(step)? {
-                Step::Pass(pass) => Ok(vec![encode(&self.0.run(&pass, &tasks, &progress)?)?]),
+            match &*self.step(number, step)? {
+                Step::Pass(pass) => Ok(vec![encode(&self.threads.run(pass, &tasks, &progress)?)?]),
                 Step::Count(count) => {
-                    let counts = self.0.count(&count, &tasks, &progress)?;
+                    let counts = self.threads.count(count, &tasks, &progress)?;
                     count.split(counts, shares)?.iter().map(encode).collect()
                 }
             }
