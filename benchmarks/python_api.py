@@ -42,7 +42,7 @@ def many_series(bench: Bench) -> pandas.DataFrame:
 
 
 def wide_frame(bench: Bench) -> Iterator[Row]:
-    """Random features of EMBER's width, two thirds of them zero. The program reads them as Parquet."""
+    """Random, sparse features of EMBER's width. The program reads them as Parquet."""
     random, families = numpy.random.default_rng(0), numpy.arange(ROWS) % 10
     shape = ROWS, WIDTH
     values = random.normal(size=shape) + random.normal(size=(10, shape[1]))[families] / 4

@@ -11,7 +11,11 @@ permissions:
   contents: read
 
 jobs:
+  checks:
+    uses: ./.github/workflows/checks.yml
+
   build:
+    needs: checks
     strategy:
       fail-fast: false
       matrix:

@@ -376,15 +376,17 @@ class Evaluate(Common, total=False):
     """Take this antivirus engine's name, in place of a vote among all."""
     preset: Literal["best", "paper"] | None
     """Which method to follow [default: best]."""
-    features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches"]] | None
+    features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"]] | None
     """Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls, token-counts,
-    markov, patterns and sketches."""
+    markov, patterns, sketches, byte-markov and byte-patterns."""
     n: int | None
     """The length of a gram, from 1 to 8 [default: 4]."""
     k: int | None
     """Grams, strings or imports to keep for each family; under the paper's preset, in all."""
     compare: str | Iterable[str] | None
     """Feature sets to compare; `+` joins features, as in markov,patterns,opcodes+markov,all."""
+    same_samples: bool | None
+    """Train and test only on the samples that give every feature set."""
     learner: Literal["blend", "gradient-boosting", "extra-trees", "nearest-neighbours", "j48", "boosted-j48", "bagged-j48", "naive-bayes", "boosted-naive-bayes", "bagged-naive-bayes", "svm", "boosted-svm", "bagged-svm"] | Iterable[Literal["blend", "gradient-boosting", "extra-trees", "nearest-neighbours", "j48", "boosted-j48", "bagged-j48", "naive-bayes", "boosted-naive-bayes", "bagged-naive-bayes", "svm", "boosted-svm", "bagged-svm"]] | None
     """Learners to compare, as `train` names them [default: blend; the study's nine under the
     paper's preset]."""
@@ -410,8 +412,10 @@ class Evaluate(Common, total=False):
     """The share of names that has to be right, as for `classify`."""
     html: StrPath | None
     """Also write the figures and their charts as one HTML page."""
+    predictions: StrPath | None
+    """Also write each test sample's fold and prediction as CSV."""
     force: bool | None
-    """Replace the output even if it is not an earlier one of malcast's."""
+    """Replace an output even if it is not an earlier one of malcast's."""
 
 
 class Features(Common, total=False):
@@ -443,9 +447,9 @@ class Features(Common, total=False):
     """Take this antivirus engine's name, in place of a vote among all."""
     preset: Literal["best", "paper"] | None
     """Which method to follow [default: best]."""
-    features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches"]] | None
+    features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"]] | None
     """Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls, token-counts,
-    markov, patterns and sketches."""
+    markov, patterns, sketches, byte-markov and byte-patterns."""
     n: int | None
     """The length of a gram, from 1 to 8 [default: 4]."""
     k: int | None
@@ -865,9 +869,9 @@ class Train(Common, total=False):
     """Take this antivirus engine's name, in place of a vote among all."""
     preset: Literal["best", "paper"] | None
     """Which method to follow [default: best]."""
-    features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches"]] | None
+    features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"]] | None
     """Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls, token-counts,
-    markov, patterns and sketches."""
+    markov, patterns, sketches, byte-markov and byte-patterns."""
     n: int | None
     """The length of a gram, from 1 to 8 [default: 4]."""
     k: int | None

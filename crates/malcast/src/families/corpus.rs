@@ -234,8 +234,12 @@ pub(crate) fn find_labelled(
             Some(labels) => {
                 table.families = table.ids.iter().map(|id| labels.family_of(id)).collect()
             }
-            None if options.family.is_some() => table.families.fill(options.family.clone()),
-            None => options.rename(table.families.iter_mut())?,
+            None => {
+                if options.family.is_some() {
+                    table.families.fill(options.family.clone());
+                }
+                options.rename(table.families.iter_mut())?
+            }
         }
         if labels.is_some() && reading.features.is_empty() {
             table.remove_leaks(&table.families.clone());
@@ -264,13 +268,15 @@ pub(crate) fn find_labelled(
     leave_out(&mut handles, options.labels.iter().chain(&options.benign));
 
     let mut families = vec![options.family.clone(); handles.len()];
-    if labels.is_none() && options.family.is_none() {
+    if labels.is_none() {
         options.refuse_table_options()?;
-        let passed;
-        (families, passed) = family_folders(&paths, &handles);
-        let mut warnings = Warnings::default();
-        warnings.count("folders that were not taken for families", passed);
-        outcome.absorb(warned(warnings));
+        if options.family.is_none() {
+            let passed;
+            (families, passed) = family_folders(&paths, &handles);
+            let mut warnings = Warnings::default();
+            warnings.count("folders that were not taken for families", passed);
+            outcome.absorb(warned(warnings));
+        }
         options.rename(families.iter_mut())?;
     }
     let files = handles.into_iter().zip(families);

@@ -113,6 +113,14 @@ fn every_command_in_the_docs_works() {
 }
 
 #[test]
+fn every_command_in_the_docs_of_the_first_release_still_works() {
+    let pages = include_str!("docs-0.1.0.txt").split("\n# docs/");
+    let pages = Vec::from_iter(pages.map(commands));
+    assert!(pages.len() > 5);
+    pages.iter().for_each(|commands| run_in_demo(commands));
+}
+
+#[test]
 fn the_daily_job_tells_its_alerts_once() {
     let page = pages()
         .into_iter()
