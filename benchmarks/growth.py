@@ -20,7 +20,8 @@ from harness import Bench, Row, Timing
 
 COLUMNS = ["Tiny", "Ten times", "Growth", "Python: tiny", "Usual", "Ten times"]
 
-# Each job as a command and as a call. {i} is the input, {m} a model, {d} a store, {o} an output.
+# Each job as a command and as a call. {i} is the input, {m} a model, {d} a store, {o} an output,
+# and {b} a few clean files.
 CALLS = {
     "grams {i}": "grams(i)",
     "grams {i} -n 2": "grams(i, n=2)",
@@ -28,6 +29,9 @@ CALLS = {
     "train {i} --preset paper -o {o}.model": "train(i, preset='paper').save(o + '.model')",
     "train {i} -o {m}": "train(i).save(m)",
     "inspect {m}": "load(m).inspect()",
+    "inspect {i}": "inspect(i)",
+    "similar {m} {i}": "similar(m, i)",
+    "update {m} --benign {b} -o {o}2.model": "update(m, benign=b).save(o + '2.model')",
     "classify {m} {i}": "classify(m, i)",
     "classify {m} {i} --explain": "classify(m, i, explain=True)",
     "classify {m} {i} --html {o}": "classify(m, i, html=o)",
@@ -37,6 +41,8 @@ CALLS = {
     "rules {i} -o {o}.yar": "rules(i, o + '.yar')",
     "ingest {i} --db {d}": "ingest(i, db=d)",
     "counts --db {d} --by family": "counts(db=d, by='family')",
+    "sightings --db {d}": "sightings(db=d)",
+    "counts --db {d} --by host": "counts(db=d, by='host')",
     "forget malwarebazaar --db {d}": "forget('malwarebazaar', db=d)",
     "forecast {i}": "forecast(i)",
     "backtest {i}": "backtest(i)",
@@ -47,13 +53,9 @@ CALLS = {
 
 
 def jobs(*commands: str) -> list[str]:
-    """Every job of these commands. A name that ends in `.` stands for the one without flags."""
-    plain = [job for job in CALLS if not any(f in job for f in (" -n", "--pre", "--ex", "--html"))]
+    """The first job of each of these commands, or the one that has these words."""
     return [
-        job
-        for command in commands
-        for job in (plain if command.endswith(".") else CALLS)
-        if job.split()[0] == command.rstrip(".")
+        next(job for job in CALLS if set(words.split()) <= set(job.split())) for words in commands
     ]
 
 
@@ -69,7 +71,10 @@ def parse_json(path: Path) -> None:
 
 
 def read_table(path: Path) -> None:
-    pandas.read_csv(path, comment="#", skipinitialspace=True)
+    if path.suffix == ".parquet":
+        pandas.read_parquet(path)
+    else:
+        pandas.read_csv(path, comment="#", skipinitialspace=True)
 
 
 @dataclass(frozen=True)
@@ -80,12 +85,10 @@ class Input:
     jobs: list[str]
 
 
-LEARNING = jobs("train.", "classify.", "evaluate", "cluster")
-MANY = jobs("train.", "classify.", "cluster", "rules")
+LEARNING = jobs("train {m}", "classify", "evaluate", "cluster")
+MANY = jobs("train {m}", "classify", "similar", "cluster", "rules")
 SERIES = jobs("forecast", "backtest", "diagnose", "alerts", "report")
-EVERYTHING = jobs(
-    "grams", "train", "inspect", "classify", "features", "evaluate", "cluster", "rules"
-)
+EVERYTHING = list(CALLS)[: list(CALLS).index(*jobs("ingest"))]
 INPUTS = [
     Input("executables", inputs.executables, hash_files, EVERYTHING),
     Input("executables.zip", inputs.archive(inputs.as_zip), hash_files, LEARNING[:2]),
@@ -95,7 +98,9 @@ INPUTS = [
     Input("asm-listings", inputs.listings, hash_files, LEARNING[:2]),
     Input("sandbox-reports", inputs.reports, parse_json, LEARNING[:2]),
     Input("features.csv", inputs.feature_table, read_table, LEARNING),
-    Input("export.csv", inputs.export, read_table, jobs("ingest", "counts", "forget")),
+    Input("features.parquet", inputs.parquet_table, read_table, LEARNING[:2]),
+    Input("export.csv", inputs.export, read_table, jobs("ingest", "counts", "sightings", "forget")),
+    Input("log.csv", inputs.log, read_table, jobs("ingest", "counts host")),
     Input("virustotal.jsonl", inputs.engine_reports, parse_json, jobs("ingest", "counts")),
     Input("many-series.csv", inputs.many_series, read_table, SERIES),
     Input("long-series.csv", inputs.long_series, read_table, SERIES),
@@ -108,7 +113,8 @@ def time_all(bench: Bench, given: Input, path: Path, in_python: bool) -> list[Ti
     while len(rounds) < bench.repeats and sum(t.seconds for ts in rounds for t in ts) < 3:
         work = bench.scratch / "work"
         work.mkdir()
-        places = {"i": str(path), **{name: str(work / name) for name in "mdo"}}
+        places = {"i": str(path), **{name: str(work / name) for name in "mdob"}}
+        inputs.put(work / "b/clean", Path(sys.executable).read_bytes()[: inputs.PIECE])
         quoted = {name: shlex.quote(place) for name, place in places.items()}
         start = "import malcast; " + "".join(f"{k} = {v!r}; " for k, v in places.items())
         commands = [
@@ -134,7 +140,8 @@ def rows_of(bench: Bench, given: Input) -> Iterator[Row]:
     floor = bench.time_call(lambda: given.floor(paths[1]))
     timings = [time_all(bench, given, path, python) for python in (False, True) for path in paths]
     for job, tiny, usual, tenfold, *python in zip(given.jobs, *timings, strict=True):
-        flags = [word for word in job.split() if "{" not in word and word not in ("-o", "--db")]
+        words = job.replace("inspect {m}", "inspect MODEL").split()
+        flags = [word for word in words if "{" not in word and word not in ("-o", "--db")]
         more = [tiny, tenfold, growth(usual, tenfold), *python]
         yield Row(f"{given.name}: `{' '.join(flags)}`", usual, "reading", floor, more=more)
 

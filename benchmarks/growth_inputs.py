@@ -9,8 +9,10 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+import pandas
 from feeds import write_export
 from forecast import simulate
+from logs import write_log
 
 # Tenths of the largest size; 0 stands for the tiny input.
 SIZES = (0, 1, 10)
@@ -141,6 +143,15 @@ def feature_table(path: Path, size: int) -> None:
         values = ",".join(f"{rng.gauss(centre, 1):.3f}" for centre in centres[family])
         lines.append(f"row{row},family{family},{values}")
     path.write_text("\n".join(lines))
+
+
+def parquet_table(path: Path, size: int) -> None:
+    feature_table(path, size)
+    pandas.read_csv(path).to_parquet(path)
+
+
+def log(path: Path, size: int) -> None:
+    write_log(path, 100_000 * size or 10, 10_000 * size or 10)
 
 
 def export(path: Path, size: int) -> None:
