@@ -88,7 +88,7 @@ class Input:
 LEARNING = jobs("train {m}", "classify", "evaluate", "cluster")
 MANY = jobs("train {m}", "classify", "similar", "cluster", "rules")
 SERIES = jobs("forecast", "backtest", "diagnose", "alerts", "report")
-EVERYTHING = list(CALLS)[: list(CALLS).index(*jobs("ingest"))]
+EVERYTHING = list(CALLS)[: list(CALLS).index("ingest {i} --db {d}")]
 INPUTS = [
     Input("executables", inputs.executables, hash_files, EVERYTHING),
     Input("executables.zip", inputs.archive(inputs.as_zip), hash_files, LEARNING[:2]),

@@ -209,6 +209,7 @@ def test_no_other_package_is_needed(demo):
     script = f"""if True:
         import sys, malcast
         print(malcast.forecast({str(demo / "counts.csv")!r})._repr_html_())
-        assert not {{"numpy", "pandas", "polars", "sklearn", "dask", "fsspec", "pyarrow"}} & set(sys.modules)
+        others = {{"numpy", "pandas", "polars", "pyarrow", "sklearn", "dask", "fsspec"}}
+        assert not others & set(sys.modules)
     """
     subprocess.run([sys.executable, "-X", "utf8", "-c", script], check=True, capture_output=True)
