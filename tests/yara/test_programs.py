@@ -72,7 +72,7 @@ def test_a_rule_that_nothing_of_its_kind_tested_says_so_and_spares_its_library(t
     write(tmp_path / "benign", {f"{n}": b" ".join(texts(n, 9)) for n in range(5)})
     rule, warnings = rule_of(tmp_path, "samples", "--benign", "benign")
     assert (rule["same_kind_samples"], rule["untested_kinds"]) == (0, ["elf", "elf x86"])
-    assert "no other files of their kind" in warnings
+    assert "too few other files of their kind" in warnings
 
     others = {f"other{n}": program(f"other{n}", n) for n in range(4)}
     assert matched(tmp_path, builds | others | {"new": program("bot", 9)}) == [*builds, "new"]

@@ -16,7 +16,7 @@ pub enum Error {
     TooFewFamilies(String),
     /// The chosen features are of views that the samples lack.
     #[error(
-        "no two families have samples that give the features {features}: the samples have {views}; choose other features"
+        "the features {features} can be computed for fewer than two families, since the samples have {views}; choose other features"
     )]
     NoFeatures { features: String, views: String },
     /// A sample has nothing that the model can read.
@@ -75,12 +75,12 @@ pub enum Error {
     DamagedModel(&'static str),
     /// The model does not keep its samples.
     #[error(
-        "this model does not keep what an update needs of its samples, as none of format 1 does; its families can be renamed, and for more it has to be trained once again"
+        "this model lacks the training data that an update needs, as all models of format 1 do; its families can be renamed, but for any other change it has to be trained once again"
     )]
     NoCollection,
     /// The model has nothing to search.
     #[error(
-        "this model has no sketches of its samples; train one on files with the default features"
+        "this model has no MinHash sketches of its samples to search; train one on files with the default features"
     )]
     NoSketches,
     /// A change does not fit the model.

@@ -16,7 +16,7 @@ impl Collection {
         let is_table = |it: &Self| it.view(View::Table).is_some();
         if is_table(self) != is_table(&other) || self.unwraps != other.unwraps {
             return Err(Error::Update(
-                "the two models read samples differently; only models of one preset join, and of files or of tables alike".into(),
+                "the two models read samples differently; they must have the same preset, and be both of files or both of tables".into(),
             ));
         }
         for theirs in std::mem::take(&mut other.views) {

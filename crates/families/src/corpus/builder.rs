@@ -162,7 +162,7 @@ impl<'a> CorpusBuilder<'a> {
             .iter()
             .for_each(|&position| self.written[position] = None);
         self.warnings.count(
-"samples left out because their label's name fits different files; label them by path or hash",
+"samples left out because several files have the name in their label; label them by path or hash",
 indexes.iter().map(|&position| &self.members[position].name));
     }
 
@@ -245,7 +245,7 @@ indexes.iter().map(|&position| &self.members[position].name));
         let labels = self.labels.iter().flat_map(|index| &index.labels);
         let unused = labels.zip(&self.used_rows).filter(|(_, used)| !**used);
         self.warnings.count(
-            "labels without a sample",
+            "labels that match no sample",
             unused.filter_map(|(label, _)| label.keys.first()),
         );
 
@@ -261,7 +261,7 @@ indexes.iter().map(|&position| &self.members[position].name));
                 .then(|| format!("{} as {one} and {} as {another}", other.name, member.name))
         });
         self.warnings.count(
-            "label conflicts, where the same file is in two families and counts for both",
+            "label conflicts, where the same file is in two families and is used for both",
             conflicts,
         );
     }

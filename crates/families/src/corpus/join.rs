@@ -94,7 +94,7 @@ impl LabelIndex {
                     let other: &TrainingSample = named.entry(row).or_insert(sample);
                     if other.sha256 != sample.sha256 {
                         return Err(Error::Update(format!(
-                            "one label fits both {} and {}; label them by path or SHA-256",
+                            "one label matches both {} and {}; label them by path or SHA-256",
                             other.name, sample.name
                         )));
                     }

@@ -63,7 +63,7 @@ pub fn evaluate(
         }
     }
     warnings.count(
-        "feature sets that these samples do not give",
+        "feature sets that cannot be computed from these samples",
         lacking.iter().map(|(name, _)| name),
     );
     let merit = |index: &usize| {
@@ -119,7 +119,7 @@ fn split<'a>(
     progress.stage("Finding near-duplicates", 0);
     let leakage = subjects.leakage(plan.near_copies);
     warnings.count(
-        "families that are nearly all near-duplicates, so that only their closest are kept together and their figures say little of new variants",
+        "families that are nearly all near-duplicates, so some leak across folds and the accuracy on new variants is overstated",
         leakage.stricter_families.iter().map(|&family| subjects.families[family]),
     );
     let schedule = Schedule::new(&subjects, &leakage, plan, warnings)?;

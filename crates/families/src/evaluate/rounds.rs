@@ -230,15 +230,17 @@ fn in_time(
 
 fn nothing_to_test(summary: &SplitSummary) -> Error {
     let advice = match summary.method {
-        _ if summary.families < 2 => "it takes two families whose samples give the chosen features",
+        _ if summary.families < 2 => {
+            "at least two families need samples that have the chosen features"
+        }
         SplitMethod::Folds => {
             "a family needs two samples that are neither identical nor of one group"
         }
         SplitMethod::Time => {
-            "the older samples need two families, and the newer ones one of those; choose another cutoff"
+            "the older samples must include two families, and the newer samples at least one of those; choose another cutoff"
         }
         SplitMethod::TestSet => {
-            "the training samples need two families, and the test set one of those, under the same name"
+            "the training samples must include two families, and the test set at least one of those, under the same name"
         }
     };
     Error::Evaluation(format!("no sample can be tested: {advice}"))

@@ -82,12 +82,12 @@ impl<'a> Subjects<'a> {
         let labels = Vec::from_iter(kept.iter().map(|&subject| self.labels[subject]));
         if !others.is_empty() && labels.iter().all(|&label| label == labels[0]) {
             return Err(Error::Evaluation(format!(
-                "the {} samples that give every feature set are of fewer than two families; compare other sets, or leave out --same-samples",
+                "the {} samples that have every feature set belong to fewer than two families; compare other sets, or leave out --same-samples",
                 kept.len()
             )));
         }
         warnings.count(
-            "samples left out because they do not give every feature set",
+            "samples left out because they lack one of the feature sets",
             others.iter().map(|&subject| &self.member(subject).name),
         );
         self.own = kept.partition_point(|&subject| subject < self.own);

@@ -83,7 +83,7 @@ impl Trial {
         if trials.iter().any(|trial| trial.predictions.is_empty()) {
             let unshared = || {
                 Error::Evaluation(format!(
-                    "no test sample of a known family gives the features {}",
+                    "no test sample of a known family has the features {}",
                     set.name
                 ))
             };

@@ -98,7 +98,7 @@ pub(super) fn find(input: &RuleSamples, progress: &Progress) -> Result<Vec<Candi
         .families
         .iter()
         .map(|family| family.exemplars.len() as u64);
-    progress.stage("Finding shared grams", exemplars.sum());
+    progress.stage("Finding shared n-grams", exemplars.sum());
     let mut all = Vec::new();
     // A few families at a time, since each holds all its exemplars' windows.
     for families in input.families.chunks(2 * rayon::current_num_threads()) {
@@ -218,7 +218,7 @@ fn look_everywhere(
 ) -> Result<(), Error> {
     let mut order: Vec<usize> = (0..input.samples.len()).collect();
     order.sort_by_key(|sample| sample.reverse_bits());
-    progress.stage("Looking for them elsewhere", order.len() as u64);
+    progress.stage("Checking them against other files", order.len() as u64);
     let (mut rest, mut size) = (order.as_slice(), FIRST_BATCH);
     while !rest.is_empty() {
         let open = all.iter().enumerate().flat_map(|(family, candidates)| {

@@ -110,11 +110,11 @@ pub enum NoRule {
     Packed,
     #[error("its samples share too few strings; if they are packed, try unpacked ones")]
     NothingShared,
-    #[error("the strings that its samples share are also in other files, above all in {sample}")]
+    #[error("the strings that its samples share are also in other files, especially in {sample}")]
     NothingOwn { sample: String },
-    #[error("trial rules matched only {} of its {} samples when those were set aside", .0.matched, .0.samples)]
+    #[error("trial rules matched only {} of its {} samples when those were held out", .0.matched, .0.samples)]
     LowCoverage(Hits),
-    #[error("trial rules matched {} of {} other samples when those were set aside", .0.false_hits, .0.other_samples)]
+    #[error("trial rules matched {} of {} other samples when those were held out", .0.false_hits, .0.other_samples)]
     FalseHits(Hits),
 }
 

@@ -18,13 +18,13 @@ use crate::{Context, Error, Outcome, Result};
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ClusterOptions {
-    /// Higher gives more and smaller clusters, lower fewer and larger: from 0.1 to 100 [default: 1]
+    /// A higher value gives more and smaller clusters. It goes from 0.1 to 100 [default: 1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NUMBER"))]
     pub resolution: Option<f64>,
-    /// Clean files. What they hold links no samples; may be repeated
+    /// Clean files. Content that also occurs in them is ignored; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub benign: Vec<PathBuf>,
-    /// A model. What its benign files or several of its families hold links no samples
+    /// Ignore content that occurs in this model's clean files or in several of its families
     #[cfg_attr(feature = "cli", arg(long, value_name = "MODEL"))]
     pub model: Option<PathBuf>,
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -61,7 +61,7 @@ pub fn cluster(
     let (clustering, warnings) = match inputs.table(&options.reading, context)? {
         Some(_) if !options.benign.is_empty() || options.model.is_some() => {
             return Err(Error::Usage(
-                "--benign and --model are for files; the rows of a table have no content to leave out".to_owned(),
+                "--benign and --model are for files; the rows of a table have no file content to ignore".to_owned(),
             ));
         }
         Some(table) => {
@@ -92,7 +92,7 @@ fn background(options: &ClusterOptions, context: &Context) -> Result<Outcome<Bac
         background.add_model(&load_model(path)?);
         if background.is_empty() {
             outcome.warnings.push(format!(
-                "{}: the model knows no content that is benign or of several families, so it changes nothing",
+                "{}: the model has no content from clean files or shared by several families, so --model changes nothing",
                 path.display()
             ));
         }

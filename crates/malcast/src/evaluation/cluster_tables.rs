@@ -40,7 +40,7 @@ impl Tabular for Clustering {
             .collect();
         let alone = self.clusters.len() - plural.len();
         let tally = format!(
-            "Samples: {}. Clusters of two or more: {}. Like no other: {alone}.",
+            "Samples: {}. Clusters of two or more: {}. Singletons: {alone}.",
             self.samples.len(),
             plural.len()
         );

@@ -27,10 +27,10 @@ const ALL: &str = "all";
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum SplitBy {
-    /// Test each sample once, by a model of the other folds
+    /// Cross-validate: test each sample once, with a model that was trained on the other folds
     #[default]
     Folds,
-    /// Train on the past and test on the future, by `first_seen`
+    /// Train on the older samples and test on the newer ones, by `first_seen`
     Time,
 }
 
@@ -42,21 +42,21 @@ pub struct EvaluateOptions {
     pub corpus: CorpusOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub features: FeatureOptions,
-    /// Feature sets to compare, with commas between; `+` joins features, as in
+    /// Feature sets to compare, separated by commas. `+` joins features into one set, as in
     /// markov,patterns,opcodes+markov,all
     #[cfg_attr(feature = "cli", arg(long, value_name = "SETS", value_delimiter = ','))]
     pub compare: Vec<String>,
-    /// Train and test only on the samples that give every feature set
+    /// Train and test only on the samples that have every one of the feature sets
     #[cfg_attr(feature = "cli", arg(long))]
     pub same_samples: bool,
-    /// Learners to compare, with commas between, as `train` names them [default: blend; the
+    /// Learners to compare, separated by commas and named as for `train` [default: blend; the
     /// study's nine under the paper's preset]
     #[cfg_attr(
         feature = "cli",
         arg(long, alias = "learners", value_name = "LIST", value_delimiter = ',')
     )]
     pub learner: Vec<Learner>,
-    /// How test samples are kept from training
+    /// How to split the samples into training and test sets
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub split: SplitBy,
     /// The number of folds [default: 5]
@@ -71,17 +71,18 @@ pub struct EvaluateOptions {
     /// The labels of --test [default: --labels]
     #[cfg_attr(feature = "cli", arg(long, value_name = "TABLE"))]
     pub test_labels: Option<PathBuf>,
-    /// Samples that share this much of their grams are near-duplicates: from 0.7 to 1, which is none
-    /// [default: 0.8]
+    /// Samples whose n-grams overlap this much are near-duplicates, and stay in one fold to prevent
+    /// leakage. It goes from 0.7 to 1, and 1 groups only identical samples [default: 0.8]
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub near_copies: Option<f32>,
-    /// Also hide each family from training, and measure how well `unknown` catches it
+    /// Also run an open-set test: leave families out of training, and measure how many of their
+    /// samples are classified as `unknown`
     #[cfg_attr(feature = "cli", arg(long))]
     pub unseen: bool,
-    /// The share of known families' samples to call unknown, as for `classify`
+    /// Abstain by novelty alone, on this share of the samples of known families, as in `classify`
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub refuse: Option<f64>,
-    /// The share of names that has to be right, as for `classify`
+    /// The target share of correct family names, as in `classify`
     #[cfg_attr(
         feature = "cli",
         arg(long, value_name = "SHARE", conflicts_with = "refuse")
@@ -93,7 +94,7 @@ pub struct EvaluateOptions {
     /// Also write each test sample's fold and prediction as CSV
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", group = "outputs"))]
     pub predictions: Option<PathBuf>,
-    /// Replace an output even if it is not an earlier one of malcast's
+    /// Overwrite an output file even if malcast did not write it
     #[cfg_attr(feature = "cli", arg(long, requires = "outputs"))]
     pub force: bool,
 }
@@ -142,7 +143,7 @@ pub fn folds(
     options.check()?;
     if options.test.is_some() {
         return Err(Error::Usage(
-            "with --test, no sample of the corpus is tested, so there are no folds; leave it out"
+            "with --test, only the test set is tested, so there are no folds; leave --test out"
                 .to_owned(),
         ));
     }
@@ -196,7 +197,7 @@ fn read_test_set(
             let is_lacking = |name: &&String| !present.contains(&key(name));
             let mut warnings = malcast_families::Warnings::default();
             warnings.count(
-                "columns that it lacks, taken as missing",
+                "columns that it lacks, treated as missing values",
                 trained
                     .columns
                     .iter()
@@ -263,7 +264,7 @@ impl EvaluateOptions {
         self.features.check(corpus)?;
         let table = corpus.table();
         if test_set.is_none() && table.is_some_and(|table| table.has_chosen_columns()) {
-            return Err(Error::Input("`features` chose this table's columns by labels, so any split of it overstates accuracy, up to 100% on noise; evaluate the samples themselves, or give held-out samples to --test".to_owned()));
+            return Err(Error::Input("`features` selected this table's columns using its labels, so any split of it has leakage and overstates accuracy; evaluate the samples themselves, or give held-out samples to --test".to_owned()));
         }
         Ok(Plan {
             features: match table {

@@ -166,7 +166,7 @@ fn split_notes(split: &SplitSummary) -> Vec<String> {
     );
     notes.extend((*of_new_families > 0).then(|| {
         format!(
-            "Left out of these figures, being of families that training lacked: {of_new_families}."
+            "Left out of these figures because their families were not in training: {of_new_families}."
         )
     }));
     notes
@@ -293,7 +293,7 @@ fn risk_coverage(score: &Score) -> Table {
     let points = steps.rev().filter_map(<[_]>::last);
     let rows = points.map(|&(named, wrong)| row![Cell::percent(named, 0), Cell::percent(wrong, 1)]);
     Table::new(["named", "wrong names"], rows)
-        .titled("Risk and coverage, if the clearest guesses are named")
+        .titled("Risk and coverage, if only the most confident guesses are named")
 }
 
 fn months(score: &Score) -> Table {
@@ -337,7 +337,7 @@ fn unseen_overview(results: &[Score]) -> Table {
         ],
         rows,
     )
-    .titled("Families that training lacked")
+    .titled("Open-set test on families that were not in training")
 }
 
 fn unseen_families(score: &Score, unseen: &Unseen) -> Table {
@@ -350,7 +350,7 @@ fn unseen_families(score: &Score, unseen: &Unseen) -> Table {
         ]
     });
     without_empty_columns(Table::new(
-        ["family", "tested", "caught", "else taken for"],
+        ["family", "tested", "caught", "mistaken for"],
         rows,
     ))
     .titled(format!("By unseen family: {}", score.name()))

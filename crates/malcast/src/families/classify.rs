@@ -25,18 +25,20 @@ const UNREADABLE: &str = "unreadable";
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ClassifyOptions {
-    /// List more evidence, with its offsets, and for rejected guesses too
+    /// List more evidence, with file offsets. An unknown sample gets the evidence for its rejected
+    /// guess
     #[cfg_attr(feature = "cli", arg(long))]
     pub explain: bool,
-    /// Show only these verdicts: unknown, benign, known, unreadable or a family's name, with commas between
+    /// Show only these verdicts, separated by commas: unknown, benign, known, unreadable or a
+    /// family's name
     #[cfg_attr(feature = "cli", arg(long, value_name = "LIST", value_delimiter = ','))]
     pub only: Vec<String>,
-    /// The share of names that has to be right, from 0.5 to 0.999; a higher value names fewer
-    /// samples [default: 0.9]
+    /// The target share of correct family names, from 0.5 to 0.999. A higher value gives fewer
+    /// false positives and more unknown verdicts [default: 0.9]
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub precision: Option<f64>,
-    /// Go by novelty alone, and call this share of known families' samples unknown, such as 0.05;
-    /// 0 always names a family
+    /// Abstain by the novelty score alone, at a threshold that rejects this share of the samples of
+    /// known families, such as 0.05. With 0, a family is always named
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
     pub refuse: Option<f64>,
     /// Also give the probability of every family
@@ -45,7 +47,7 @@ pub struct ClassifyOptions {
     /// Also write a triage page, with the evidence and with the unknown samples in clusters
     #[cfg_attr(feature = "cli", arg(long, value_name = "PAGE"))]
     pub html: Option<PathBuf>,
-    /// Replace the output even if it is not an earlier one of malcast's
+    /// Overwrite the output file even if malcast did not write it
     #[cfg_attr(feature = "cli", arg(long, requires = "html"))]
     pub force: bool,
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -75,7 +77,7 @@ impl ClassifyOptions {
                 )));
             }
             Some(_) if self.refuse.is_some() || !model.abstains() => {
-                return Err(Error::Usage("--precision does nothing beside --refuse, or with a learner of the study; leave it out".into()));
+                return Err(Error::Usage("--precision does nothing together with --refuse, or with one of the study's nine learners; leave it out".into()));
             }
             _ => {}
         }

@@ -10,13 +10,13 @@ use crate::{Error, Outcome, Result};
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct TableColumns {
-    /// A table's column of sample names or hashes [default: found by name and content]
+    /// The table column that has sample names or hashes [default: detected]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub id_column: Option<String>,
-    /// A table's column of families [default: found by name and content]
+    /// The table column that has the families [default: detected]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub label_column: Option<String>,
-    /// A table's column of first sightings [default: found by name and content]
+    /// The table column that has first-seen dates [default: detected]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub date_column: Option<String>,
 }
@@ -53,7 +53,7 @@ pub fn warned_table(table: FeatureTable) -> Outcome<FeatureTable> {
             .map(|choice| format!("{name}: {choice}")),
     );
     warnings.count(
-        &format!("{name}: columns of text or labels, which are no features"),
+        &format!("{name}: columns of text or labels, which are not used as features"),
         &table.ignored,
     );
     warnings.count(

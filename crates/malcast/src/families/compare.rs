@@ -16,10 +16,11 @@ const SHOWN: usize = 10;
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct CompareOptions {
-    /// Clean files. What they hold too is marked as common; may be repeated
+    /// Clean files. Content that also occurs in them is marked as common; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub benign: Vec<PathBuf>,
-    /// A model. What its benign files or several of its families hold is marked as common
+    /// Mark content as common if it occurs in this model's clean files or in several of its
+    /// families
     #[cfg_attr(feature = "cli", arg(long, value_name = "MODEL"))]
     pub model: Option<PathBuf>,
     /// A password for archives, tried before `infected` and `malware`; may be repeated
@@ -114,12 +115,12 @@ impl Tabular for Comparison {
         if own.rows.is_empty() {
             return vec![totals.noting(match self.shared.is_empty() {
                 true => "They share nothing.",
-                false => "All that they share is common; `--format csv` lists it.",
+                false => "They share only runtime or background content; `--format csv` lists it.",
             })];
         }
         let (shown, all) = (own.rows.len(), self.shared.len());
         let note = format!("These are {shown} of {all}; `--format csv` lists all.");
-        let own = own.titled("The longest of each kind, without what is common");
+        let own = own.titled("The longest of each kind, without runtime and background content");
         vec![totals, if shown < all { own.noting(note) } else { own }]
     }
 }

@@ -23,8 +23,8 @@ pub(super) const UNLABELLED: &str = "unlabelled samples, which are skipped";
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct CorpusOptions {
-    /// A table that gives families by file name, stem or hash, a feed export, or VirusTotal
-    /// reports [default: a folder for each family]
+    /// The samples' families: a table keyed by file name or hash, a feed export, or VirusTotal
+    /// reports [default: each sample's folder name]
     #[cfg_attr(feature = "cli", arg(long, value_name = "TABLE"))]
     pub labels: Option<PathBuf>,
     /// The family of all samples, in place of their folders' or a table's own.
@@ -274,7 +274,7 @@ pub(crate) fn find_labelled(
             let passed;
             (families, passed) = family_folders(&paths, &handles);
             let mut warnings = Warnings::default();
-            warnings.count("folders that were not taken for families", passed);
+            warnings.count("folders that were not treated as families", passed);
             outcome.absorb(warned(warnings));
         }
         options.rename(families.iter_mut())?;

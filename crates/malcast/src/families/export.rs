@@ -19,14 +19,14 @@ const ROWS_AT_ONCE: usize = 4096;
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ExportOptions {
-    /// Use this model's columns instead of choosing new ones; the samples then need no families
+    /// Use this model's features instead of selecting new ones. The samples then need no labels
     #[cfg_attr(feature = "cli", arg(long, value_name = "MODEL"))]
     pub model: Option<PathBuf>,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub corpus: CorpusOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub features: FeatureOptions,
-    /// Replace the output even if it is not an earlier one of malcast's
+    /// Overwrite the output file even if malcast did not write it
     #[cfg_attr(feature = "cli", arg(long))]
     pub force: bool,
 }
@@ -77,7 +77,7 @@ pub fn features(
         .collect();
     let headings = vectorizer.headings();
     if headings.is_empty() {
-        return Err(Error::Usage("sketches are no columns, and there are no other features to write; choose some with --features".to_owned()));
+        return Err(Error::Usage("sketches cannot be written as columns, and there are no other features to write; choose some with --features".to_owned()));
     }
 
     // Other tools take training and test files only if they list the same families.
@@ -90,7 +90,7 @@ pub fn features(
     };
     let mut warnings = Warnings::default();
     warnings.count(
-        "families that the columns were not chosen on, written as no family",
+        "families that the features were not selected on, whose samples are written without a label",
         corpus
             .families()
             .iter()
@@ -101,7 +101,7 @@ pub fn features(
         .iter()
         .filter(|sample| sample.family.is_some());
     warnings.count(
-        "samples left out because they share no view with another family",
+        "samples left out because no other family has their kind of data",
         labelled
             .filter(|sample| !is_written(sample))
             .map(|sample| &sample.name),
@@ -113,7 +113,7 @@ pub fn features(
             .table()
             .is_some_and(|table| table.has_chosen_columns());
     if is_chosen && options.model.is_none() {
-        let risk = "the columns were chosen with these samples' families, so cross-validating on this file in another tool overstates accuracy; test on held-out samples, written by `features --model`";
+        let risk = "the features were selected using these samples' labels, so cross-validating on this file in another tool overstates accuracy; test on held-out samples, written by `features --model`";
         outcome.warnings.push(risk.to_owned());
     }
 
@@ -204,7 +204,7 @@ fn with_model(
     let FeatureOptions { features, n, k, .. } = &options.features;
     if !features.is_empty() || n.is_some() || k.is_some() {
         return Err(Error::Usage(
-            "--model brings its own columns; leave out --features, -n and -k".to_owned(),
+            "--model already sets the features; leave out --features, -n and -k".to_owned(),
         ));
     }
     let vectorizer = load_model_for_judging(model)?

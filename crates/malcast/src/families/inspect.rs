@@ -89,16 +89,18 @@ pub(super) fn expectation(estimate: &Estimate) -> impl Iterator<Item = String> {
     let [right, named, wrong] =
         [estimate.accuracy, estimate.named, estimate.wrong_names].map(percent);
     let samples = match estimate.is_in_time_order {
-        true => "the newest samples, judged by the older ones",
+        true => "the newest samples, classified by a model of the older ones",
         false => "held-out samples",
     };
     let known = format!(
-        "Of {samples}, {right} were guessed rightly and {named} named; {wrong} of the names were wrong."
+        "Of {samples}, {right} were guessed correctly and {named} were named; {wrong} of the names were wrong."
     );
     let hidden = estimate.unknown_named.map(percent);
-    [known].into_iter().chain(
-        hidden.map(|it| format!("With their own family hidden, {it} of the samples got a name.")),
-    )
+    [known].into_iter().chain(hidden.map(|it| {
+        format!(
+            "With their own family left out of training, {it} of the samples were wrongly named."
+        )
+    }))
 }
 
 fn families<'a>(families: impl Iterator<Item = &'a FamilySummary>) -> Table {

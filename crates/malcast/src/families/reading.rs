@@ -13,7 +13,7 @@ use crate::{Context, Error, Outcome, Result, Unreadable};
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ReadingOptions {
-    /// Also read the paths in this file: one a line, or what `classify` printed
+    /// Also read the paths that this file lists, one per line or as the output of `classify`
     #[cfg_attr(feature = "cli", arg(long, value_name = "LIST"))]
     pub files_from: Option<PathBuf>,
     /// A password for archives, tried before `infected` and `malware`; may be repeated

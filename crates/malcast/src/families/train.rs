@@ -16,17 +16,19 @@ const MOST_FEATURES: usize = 100_000;
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct FeatureOptions {
-    /// Which method to follow
+    /// Use the default method, or that of the published study
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub preset: Preset,
-    /// Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls,
-    /// token-counts, markov, patterns, sketches, byte-markov and byte-patterns, with commas between
+    /// Use only these features, separated by commas: bytes, byte-counts, strings, imports,
+    /// structure, opcodes, calls, token-counts, markov, patterns, sketches, byte-markov,
+    /// byte-patterns
     #[cfg_attr(feature = "cli", arg(long, value_name = "LIST", value_delimiter = ','))]
     pub features: Vec<Feature>,
-    /// The length of a gram, from 1 to 8 [default: 4]
+    /// The length of an n-gram, from 1 to 8 [default: 4]
     #[cfg_attr(feature = "cli", arg(short, value_name = "N"))]
     pub n: Option<usize>,
-    /// Grams, strings or imports to keep for each family; under the paper's preset, in all
+    /// How many n-grams, strings or imports to select for each family. With the paper's preset,
+    /// this is the number for all families together
     #[cfg_attr(feature = "cli", arg(short, value_name = "K"))]
     pub k: Option<usize>,
 }
@@ -53,7 +55,7 @@ impl FeatureOptions {
         };
         if !(1..=malcast_grams::MAX_N).contains(&recipe.n) {
             return Err(Error::Usage(format!(
-                "-n is {}, but a gram is 1 to {} long",
+                "-n is {}, but the length of an n-gram goes from 1 to {}",
                 recipe.n,
                 malcast_grams::MAX_N
             )));
@@ -79,8 +81,9 @@ pub struct TrainOptions {
     pub corpus: CorpusOptions,
     #[cfg_attr(feature = "cli", command(flatten))]
     pub features: FeatureOptions,
-    /// One of blend, gradient-boosting, extra-trees and nearest-neighbours, or j48, naive-bayes
-    /// or svm, also after boosted- or bagged- [default: blend; svm under the paper's preset]
+    /// The classifier: blend (an ensemble), gradient-boosting, extra-trees, nearest-neighbours,
+    /// j48, naive-bayes or svm. The last three also take the prefix boosted- or bagged- [default:
+    /// blend; svm under the paper's preset]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub learner: Option<Learner>,
 }
@@ -127,7 +130,7 @@ pub fn train_corpus(
     });
     let mut warnings = Warnings::default();
     warnings.count(
-        "samples left out because they are empty or share no view with another family",
+        "samples left out because they are empty or no other family has their kind of data",
         left_out.map(|(_, member)| &member.name),
     );
     let mut model = dataset.into_model(learner, context.seed, &context.progress)?;
@@ -136,12 +139,12 @@ pub fn train_corpus(
         .is_some_and(|table| table.has_chosen_columns())
     {
         model.forget_estimates();
-        let cause = "accuracy is not estimated, since `features` chose this table's columns by labels; measure it with `evaluate --test`";
+        let cause = "accuracy is not estimated, since `features` selected this table's columns using its labels; measure it with `evaluate --test`";
         warnings.warnings.push(cause.to_owned());
     }
     let used = model.vectorizer().features();
     warnings.count(
-        "features that these samples do not give",
+        "features that cannot be computed from these samples",
         options
             .features
             .features

@@ -18,19 +18,21 @@ const CHANGES_SHOWN: usize = 50;
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct UpdateOptions {
-    /// Labelled samples, as `train` takes them, or another model; may be repeated
+    /// Add labelled samples, as `train` takes them, or the samples of another model; may be
+    /// repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "SAMPLES|MODEL", num_args = 1..))]
     pub add: Vec<PathBuf>,
-    /// The family of all the samples that are added
+    /// Label all the added samples with this family
     #[cfg_attr(
         feature = "cli",
         arg(long, value_name = "NAME", conflicts_with = "labels")
     )]
     pub family: Option<String>,
-    /// A family, or a training sample's SHA-256 or name; may be repeated
+    /// Remove a family, or a training sample by its SHA-256 or name; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "ID"))]
     pub remove: Vec<String>,
-    /// A new name for a family. If another family has it, the two merge; may be repeated
+    /// Rename a family. If the new name is already in use, the two families are merged; may be
+    /// repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "OLD=NEW"))]
     pub rename: Vec<String>,
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -168,7 +170,7 @@ fn unclaimed(labels: &LabelIndex) -> Result<Outcome<()>> {
         return Err(Error::Input(cause.into()));
     }
     let mut warnings = Warnings::default();
-    warnings.count("labels without a sample", labels.unclaimed());
+    warnings.count("labels that match no sample", labels.unclaimed());
     Ok(warned(warnings))
 }
 
@@ -202,7 +204,7 @@ impl Tabular for Changes {
             shown = shown.noting("These are the first; `--format csv` lists all.");
         }
         let mut tally = Table::default().noting(format!(
-            "Samples added: {}. Relabelled: {}. Removed: {}. Judged otherwise: {}. The model now has {} families and {} samples.",
+            "Samples added: {}. Relabelled: {}. Removed: {}. Verdicts changed: {}. The model now has {} families and {} samples.",
             count(ChangeKind::Added),
             count(ChangeKind::Relabelled),
             count(ChangeKind::Removed),

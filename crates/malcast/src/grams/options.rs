@@ -16,10 +16,10 @@ const LEAST_MEMORY: ByteSize = ByteSize::mib(4);
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Rank {
-    /// How much holding it tells of a sample's family
+    /// The information gain about a sample's family
     #[default]
     InfoGain,
-    /// How many samples hold it
+    /// The number of samples that contain the n-gram
     Frequency,
 }
 
@@ -30,7 +30,7 @@ pub enum Rank {
 pub enum GramsOf {
     /// The bytes of any file or hex listing
     Bytes,
-    /// The instructions of x86 code, a disassembly or a trace
+    /// The instructions of an executable, a disassembly or a trace
     Opcodes,
     /// The API calls of a trace or a sandbox report
     Calls,
@@ -62,19 +62,20 @@ impl GramsOf {
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct GramsOptions {
-    /// The length of a gram, from 1 to 8
+    /// The length of an n-gram, from 1 to 8
     #[cfg_attr(feature = "cli", arg(short, default_value_t = Self::default().n))]
     pub n: usize,
-    /// How many grams to list
+    /// How many n-grams to list
     #[cfg_attr(feature = "cli", arg(short, default_value_t = Self::default().k))]
     pub k: usize,
-    /// What makes a gram good
+    /// How to rank the n-grams
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub rank: Rank,
-    /// List K grams for each family, against the rest
+    /// List K n-grams for each family, which is compared with all the others together
     #[cfg_attr(feature = "cli", arg(long))]
     pub per_family: bool,
-    /// What a gram is a run of [default: bytes if half of the samples have them, else the commoner kind]
+    /// What the n-grams are made of [default: bytes if half of the samples have them, otherwise the
+    /// more common of opcodes and calls]
     #[cfg_attr(feature = "cli", arg(long, value_enum, value_name = "ITEMS"))]
     pub of: Option<GramsOf>,
     /// The memory for counting, such as 256MiB; counts that do not fit go to the temporary folder
@@ -106,7 +107,7 @@ impl GramsOptions {
         }
         if self.k == 0 {
             return Err(Error::Usage(
-                "-k 0 asks for no gram; choose 1 or more".to_owned(),
+                "-k 0 asks for no n-grams; choose 1 or more".to_owned(),
             ));
         }
         let bytes = self.memory.max(LEAST_MEMORY).as_u64();

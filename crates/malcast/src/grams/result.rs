@@ -71,7 +71,7 @@ impl Tabular for TopGrams {
         }
         let rank = match self.rank {
             Rank::InfoGain => "information gain, in bits",
-            Rank::Frequency => "the number of samples that hold them",
+            Rank::Frequency => "the number of samples that contain them",
         };
         vec![table.noting(format!(
             "{}-grams of the {} of {} samples, by {rank}.",

@@ -25,7 +25,7 @@ pub struct RulesOptions {
     /// For a single sample, the name that its rule gets
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub family: Vec<String>,
-    /// Replace the output even if it is not an earlier one of malcast's
+    /// Overwrite the output file even if malcast did not write it
     #[cfg_attr(feature = "cli", arg(long))]
     pub force: bool,
 }
@@ -74,7 +74,7 @@ pub fn rules(
         found.map(|it| &it.family)
     };
     warnings.count(
-        "rules that no other files of their kind tested, or too few; name clean files of that kind with --benign",
+        "rules that were tested against too few other files of their kind; name clean files of that kind with --benign",
         named(|rule| !rule.untested_kinds.is_empty()),
     );
     warnings.count(
@@ -114,7 +114,7 @@ fn no_rules(families: &[FamilyRule]) -> Error {
         reasons.push("All samples are benign".to_owned());
     }
     Error::Input(format!(
-        "no family has a sound rule, so nothing was written. {}",
+        "no family has a reliable rule, so nothing was written. {}",
         reasons.join(". ")
     ))
 }

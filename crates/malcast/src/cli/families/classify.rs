@@ -10,13 +10,13 @@ use crate::families::{
 use crate::render::{Format, ONLY_FOR_FILES, write_csv_rows};
 use crate::{Context, Error, Outcome, Result, Tabular};
 
-/// Name each sample's family, or say that it is of none
+/// Name each sample's family, or abstain with the verdict `unknown`
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast classify families.model queue")]
 pub(in crate::cli) struct Arguments {
     /// A model that `train` wrote
     model: PathBuf,
-    /// Files, folders and archives, or tables for a model of a table
+    /// Files, folders and archives, or tables of features if the model was trained on one
     #[arg(value_name = "PATH", required_unless_present = "files_from")]
     paths: Vec<PathBuf>,
     #[command(flatten)]

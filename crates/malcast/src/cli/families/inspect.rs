@@ -4,7 +4,7 @@ use super::{Console, Status};
 use crate::families::{ReadingOptions, inspect_paths};
 use crate::{Context, Result};
 
-/// Tell what a model knows, or each sample's kind, size, hashes and layers
+/// Show a model's families, or each sample's file type, size, hashes and packers
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  malcast inspect families.model\n  malcast inspect queue --format csv"

@@ -4,7 +4,7 @@ use super::{Console, Status};
 use crate::families::{SimilarOptions, load_model_for_judging, similar};
 use crate::{Context, Result};
 
-/// List the training samples that each sample is most like
+/// List the most similar training samples for each sample
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast similar families.model queue --top 3")]
 pub(in crate::cli) struct Arguments {

@@ -14,7 +14,7 @@ pub(in crate::cli) struct Arguments {
     /// The model file to write
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
-    /// Replace the output even if it is no model
+    /// Overwrite the output file even if it is not a model
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use super::{Console, Status};
 use crate::families::{UpdateOptions, update_to};
 use crate::{Context, Result};
 
-/// Add, relabel or remove a model's samples, or rename its families, without the old files
+/// Add, relabel or remove a model's samples or families, without the original files
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  malcast update families.model --rename Alder=Aspen -o next.model"
@@ -12,10 +12,10 @@ use crate::{Context, Result};
 pub(in crate::cli) struct Arguments {
     /// A model that `train` or `update` wrote
     model: PathBuf,
-    /// The model file to write, which is not the one that is read
+    /// The model file to write. It must differ from the one that is read
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
-    /// Replace the output even if it is no model
+    /// Overwrite the output file even if it is not a model
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -107,7 +107,7 @@ fn results_that_share_no_sample_are_not_compared() {
     assert_eq!(evaluation["differences"], serde_json::json!([]));
     sandbox.refuse(
         &format!("{evaluate} --same-samples"),
-        "give every feature set",
+        "have every feature set",
     );
 }
 

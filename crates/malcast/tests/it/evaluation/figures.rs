@@ -87,7 +87,7 @@ fn a_comparison_goes_on_without_the_features_that_the_samples_lack() {
         .collect();
     assert_eq!(results, ["j48 bytes", "svm bytes"]);
     assert!(
-        run.stderr.contains("do not give: 1 (markov)"),
+        run.stderr.contains("from these samples: 1 (markov)"),
         "{}",
         run.stderr
     );

@@ -133,7 +133,7 @@ fn a_split_that_cannot_be_made_says_why() {
         ("samples --compare nothing", "choose among"),
         (
             "samples --compare markov,patterns",
-            "give the chosen features",
+            "have the chosen features",
         ),
         ("samples --near-copies 90", "0.7 to 1"),
         ("table.csv --compare markov", "used as they are"),

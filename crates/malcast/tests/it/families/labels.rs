@@ -37,7 +37,8 @@ fn the_layout_of_big_2015_trains_as_it_comes() {
     sandbox.write("big/trainLabels.csv", labels);
     let run = sandbox.succeed("train big --labels big/trainLabels.csv --preset paper -o model");
     assert!(
-        run.stderr.contains("labels without a sample: 1 (absent)"),
+        run.stderr
+            .contains("labels that match no sample: 1 (absent)"),
         "{run:?}"
     );
     assert!(
@@ -124,7 +125,10 @@ fn a_name_that_different_files_have_labels_none_of_them() {
     let run =
         sandbox.succeed("train samples --labels labels.csv --preset paper -o model --format csv");
     assert_sizes(&run, [12, 12, 12]);
-    assert!(run.stderr.contains("fits different files"), "{run:?}");
+    assert!(
+        run.stderr.contains("several files have the name"),
+        "{run:?}"
+    );
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn the_sample_that_shares_most_comes_first_and_then_its_family() {
 
     sandbox.refuse("similar model near --top 0", "from 1 to");
     sandbox.succeed("train samples --preset paper -o paper");
-    sandbox.refuse("similar paper near", "no sketches");
+    sandbox.refuse("similar paper near", "no MinHash sketches");
 }
 
 #[test]

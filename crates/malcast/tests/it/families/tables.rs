@@ -83,6 +83,6 @@ fn a_second_column_of_labels_is_no_feature_in_any_format() {
     for table in ["t.arff", "t.csv"] {
         let run = sandbox.succeed(&format!("train {table} -o model --format json"));
         assert_eq!(run.json()["views"][0]["columns"], 1, "{table}");
-        assert!(run.stderr.contains("which are no features: 1"), "{run:?}");
+        assert!(run.stderr.contains("not used as features: 1"), "{run:?}");
     }
 }
