@@ -139,6 +139,9 @@ pub struct Panel {
     /// What the series count, such as `events`, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counted: Option<String>,
+    /// The feeds and logs that the counts come from, if those are known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
 }
 
 impl Panel {
@@ -159,6 +162,7 @@ impl Panel {
             today: None,
             shown_from: None,
             counted: None,
+            sources: Vec::new(),
         }
     }
 

@@ -1,9 +1,8 @@
 
 // A figure: its caption, plot, legend, values under the cursor, and saving as an image.
 
-function append(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
+// A chart's width in print, where it is then scaled to the paper.
+const PAPER_WIDTH = 660;
 
 function readout(chart, places, place) {
   const value = (values, start) => values[place - start] ?? null;
@@ -12,14 +11,14 @@ function readout(chart, places, place) {
   const bands = chart.bands.filter((band) => value(band.low, band.start) !== value(band.high, band.start));
   return [
     writePlace(chart.x, places[place]),
-    ...lines.map((line) => `${line.label}: ${write(value(line.values, line.start))}`),
+    ...lines.map((line) => `\u2068${line.label}\u2069: ${write(value(line.values, line.start))}`),
     ...bands.map((band) => `${band.label}: ${write(value(band.low, band.start))} to ${write(value(band.high, band.start))}`),
     ...chart.shades.filter((shade) => shade.first <= place && place <= shade.last).map((shade) => shade.label),
   ].join("\n");
 }
 
 // Always light, and in a slide's proportions, whatever the page looks like.
-async function saveImage(chart) {
+async function saveImage(chart, view) {
   const [width, height, margin, scale] = [1280, 720, 32, uPlot.pxRatio];
   const stage = append(document.body, "div", { className: "light offstage" });
   const theme = themeOf(stage);
@@ -42,72 +41,65 @@ async function saveImage(chart) {
     x += room;
   }
   const size = { width: width - 2 * margin, height: height - y - 2 * margin, fontSize: 18 };
-  const plot = await new Promise((ready) => makePlot(chart, stage, { ...size, hooks: { ready: [ready] } }));
+  const plot = await new Promise((ready) => makePlot(chart, stage, { ...size, view, hooks: { ready: [ready] } }));
   context.drawImage(plot.ctx.canvas, margin, y + 36, size.width, size.height);
   plot.destroy();
   stage.remove();
   const name = chart.title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
-  Object.assign(document.createElement("a"), { href: image.toDataURL(), download: `${name}.png` }).click();
+  download(image.toDataURL(), `${name}.png`);
 }
 
 function stepCursor(plot, event) {
-  const last = plot.data[0].length - 1;
+  const [first, last] = plot.series[0].idxs;
   const now = plot.cursor.idx ?? last + 1;
-  const place = { ArrowLeft: now - 1, ArrowRight: now + 1, Home: 0, End: last }[event.key];
+  const place = { ArrowLeft: now - 1, ArrowRight: now + 1, Home: first, End: last }[event.key];
   if (place === undefined) return;
   event.preventDefault();
-  plot.setCursor({ left: plot.valToPos(plot.data[0][Math.max(0, Math.min(last, place))], "x"), top: 1 });
+  plot.setCursor({ left: plot.valToPos(plot.data[0][Math.max(first, Math.min(last, place))], "x"), top: 1 });
 }
 
-const redraws = [];
+function drawLegend(legend, chart) {
+  legend.replaceChildren();
+  for (const look of legendOf(chart, themeOf(legend))) {
+    const entry = append(legend, "span");
+    drawSwatch(append(entry, "canvas", { width: 44, height: 24 }).getContext("2d"), look, 0, 0, 2);
+    entry.append(look.label);
+  }
+}
 
 function drawFigure(figure) {
   if (figure.querySelector("figcaption")) return;
   const chart = JSON.parse(figure.querySelector("script").textContent);
+  let plot;
   const caption = append(figure, "figcaption");
   append(caption, "span", { textContent: chart.title });
-  append(caption, "button", { type: "button", textContent: "Save image", onclick: () => saveImage(chart) });
+  const showSpan = ({ min, max }) => plot.setScale("x", { min, max });
+  const zoom = chart.x.kind === "periods" ? addZoom(caption, chart.x, figure.clientWidth, showSpan) : null;
+  appendButton(caption, "Save image", () => saveImage(chart, zoom?.view));
   const host = append(figure, "div", { className: "plot", tabIndex: 0, role: "group" });
   host.ariaLabel = `${chart.title}. The arrow keys step through the values.`;
   const legend = append(figure, "div", { className: "legend" });
-  let plot;
+  const wantedWidth = () => host.clientWidth && (isPrinting ? PAPER_WIDTH : host.clientWidth);
   const redraw = () => {
-    if (!host.clientWidth) return;
+    if (!wantedWidth()) return;
     plot?.destroy();
     host.replaceChildren();
-    legend.replaceChildren();
-    const values = document.createElement("div");
+    const values = Object.assign(document.createElement("div"), { className: "readout", role: "status" });
     const show = ({ cursor, data, bbox }) => {
       values.textContent = cursor.idx === null ? "" : readout(chart, data[0], cursor.idx);
       values.style.inset = cursor.left > bbox.width / uPlot.pxRatio / 2 ? "4px auto auto 64px" : "4px 8px auto auto";
     };
-    plot = makePlot(chart, host, { width: host.clientWidth, height: 270, fontSize: 12, hooks: { setCursor: [show] } });
-    host.append(Object.assign(values, { className: "readout", role: "status" }));
-    for (const look of legendOf(chart, themeOf(host))) {
-      const entry = append(legend, "span");
-      drawSwatch(append(entry, "canvas", { width: 44, height: 24 }).getContext("2d"), look, 0, 0, 2);
-      entry.append(look.label);
-    }
+    const hooks = { setCursor: [show], setScale: [({ scales }) => zoom?.remember(scales.x)] };
+    plot = makePlot(chart, host, { width: wantedWidth(), height: 270, fontSize: 12, view: zoom?.view, onDoubleClick: zoom?.reset, hooks });
+    host.append(values);
+    drawLegend(legend, chart);
   };
   host.onkeydown = (event) => stepCursor(plot, event);
   host.onblur = () => plot.setCursor({ left: -10, top: -10 });
   redraw();
-  redraws.push(redraw);
-  const resize = () => host.clientWidth && host.clientWidth !== plot.width && redraw();
-  new ResizeObserver(() => requestAnimationFrame(resize)).observe(host);
-}
-
-function redrawAll() {
-  redraws.forEach((redraw) => redraw());
-}
-
-// Paper is white, so a dark page is drawn again for printing.
-function usePaperColours(isPrinting) {
-  document.body.classList.toggle("light", isPrinting);
-  redrawAll();
+  printListeners.push(redraw);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+  new ResizeObserver(() => requestAnimationFrame(() => wantedWidth() !== plot.width && redraw())).observe(host);
 }
 
 document.querySelectorAll(".charts figure").forEach(drawFigure);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawAll);
-addEventListener("beforeprint", () => usePaperColours(true));
-addEventListener("afterprint", () => usePaperColours(false));

@@ -19,47 +19,98 @@ function sortRows(rows, heading) {
   });
 }
 
-function searchText(row) {
-  const parts = [...row.rows[0].cells, ...row.querySelectorAll("dd")];
-  return parts.map((part) => part.textContent).join("\n").toLowerCase();
+// Without case, accents, spaces and punctuation, so that "agent tesla" finds AgentTesla.
+function searchKey(text) {
+  return text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}\n]/gu, "");
 }
 
-function unfold(button) {
-  const details = button.closest("tbody").rows[1];
-  details.hidden = !details.hidden;
-  button.ariaExpanded = !details.hidden;
-  details.querySelectorAll("figure").forEach(drawFigure);
+function textOf(row) {
+  const parts = [...row.rows[0].cells, ...row.querySelectorAll("dd > *")];
+  return parts.map((part) => part.textContent).join("\n");
+}
+
+// A test of whether a row holds the query. One of punctuation alone is taken as it is.
+function searchFor(query) {
+  const key = searchKey(query);
+  if (key) return (row) => (row.searchKey ??= searchKey(textOf(row))).includes(key);
+  return (row) => !query || textOf(row).includes(query);
+}
+
+function unfold(row, isOpen) {
+  const details = row.rows[1];
+  details.hidden = !isOpen;
+  row.querySelector("th > button").ariaExpanded = isOpen;
+  if (isOpen) details.querySelectorAll("figure").forEach(drawFigure);
+}
+
+function focusRow(row) {
+  const name = row.rows[0].cells[0];
+  (name.querySelector("button") ?? Object.assign(name, { tabIndex: -1 })).focus();
+}
+
+function describeRows(shown, matching, all, conditions) {
+  const showing = `Showing ${writeCount(shown)} of ${writeCount(matching)}`;
+  if (!conditions.length) return `${showing}.`;
+  const among = `among ${writeCount(all)} (${conditions.join("; ")}).`;
+  return matching ? `${showing} ${matching === 1 ? "match" : "matches"} ${among}` : `No match ${among}`;
 }
 
 function animateGrid(grid) {
-  const [table, search, more] = ["table", "input", ".more"].map((part) => grid.querySelector(part));
-  const rows = [...table.tBodies];
-  let limit = Number(grid.dataset.shown);
+  const parts = ["table", ".scroll", "input", ".more", ".more button", ".controls script"];
+  const [table, scroller, search, footer, more, selection] = parts.map((part) => grid.querySelector(part));
+  const rows = [...table.tBodies].map((row, index) => Object.assign(row, { index }));
+  const updateEdges = keepNumbersWhole(scroller);
+  let [limit, filters, matches] = [Number(grid.dataset.shown), [], rows];
   const refresh = () => {
-    const wanted = search?.value.trim().toLowerCase();
-    const found = wanted ? rows.filter((row) => (row.searchText ??= searchText(row)).includes(wanted)) : rows;
-    const shown = found.slice(0, limit);
-    table.replaceChildren(table.tHead, ...shown);
-    shown.forEach((row) => row.classList.remove("beyond"));
-    more.hidden = shown.length === rows.length;
-    more.firstElementChild.textContent = `Showing ${shown.length} of ${rows.length.toLocaleString("en")}.`;
-    more.lastElementChild.hidden = shown.length === found.length;
+    const query = search?.value.trim() ?? "";
+    const holdsQuery = searchFor(query);
+    matches = rows.filter((row) => filters.every((filter) => filter.keeps(row)) && holdsQuery(row));
+    const shown = isPrinting && grid.classList.contains("prints-whole") ? matches : matches.slice(0, limit);
+    [...table.tBodies].reverse().forEach((row) => row.remove());
+    for (const row of shown) table.appendChild(row).classList.remove("beyond");
+    const conditions = [...filters.flatMap((filter) => filter.describe()), ...(query ? [`Search: ${query}`] : [])];
+    footer.hidden = !conditions.length && shown.length === rows.length;
+    footer.firstElementChild.textContent = describeRows(shown.length, matches.length, rows.length, conditions);
+    more.hidden = shown.length === matches.length;
+    updateEdges();
+  };
+  const follow = (link) => {
+    search.value = "";
+    filters.forEach((filter) => filter.follow(link));
+    search.dispatchEvent(new Event("input", { bubbles: true }));
+    const place = Math.max(0, matches.findIndex((row) => row.index === link.row));
+    if (place >= limit) {
+      limit = place + 1;
+      refresh();
+    }
+    if (link.row !== null) unfold(matches[place], true);
+    (link.row === null ? grid : matches[place]).scrollIntoView();
+    focusRow(matches[place]);
   };
   table.onclick = ({ target }) => {
-    const button = target.closest("th > button");
+    const button = target.closest("th > button:not(.link)");
     if (button?.ariaExpanded) {
-      unfold(button);
+      unfold(button.closest("tbody"), button.ariaExpanded === "false");
     } else if (button) {
       sortRows(rows, button.parentElement);
       refresh();
-      button.focus();
     }
   };
-  more.lastElementChild.onclick = () => {
+  more.onclick = () => {
+    const firstNew = matches[limit];
     limit += Math.max(limit, MORE_ROWS);
     refresh();
+    if (more.hidden) focusRow(firstNew);
   };
+  if (selection) {
+    filters = addSelection(selection.parentElement, JSON.parse(selection.textContent), () => matches, refresh);
+    document.addEventListener("click", ({ target }) => target.dataset?.link && follow(JSON.parse(target.dataset.link)));
+  }
   search?.addEventListener("input", refresh);
+  printListeners.push(() => {
+    if (grid.classList.contains("prints-whole")) refresh();
+    measureForPrint(table);
+  });
   refresh();
 }
 

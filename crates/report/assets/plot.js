@@ -4,6 +4,8 @@
 const FONT = "system-ui, sans-serif";
 const COLOURS = 8;
 const INK = 8;
+// Prediction intervals lie over one another, so the narrowest is the darkest.
+const BAND_OPACITY = 0.15;
 
 function themeOf(element) {
   const style = getComputedStyle(element);
@@ -18,7 +20,7 @@ function placesOf(axis) {
   if (axis.kind === "shares") return axis.values;
   if (axis.kind === "names") return [...axis.names.keys()];
   const [year, month, day] = axis.first.split("-").map(Number);
-  const [months, days] = { day: [0, 1], week: [0, 7], month: [1, 0] }[axis.step];
+  const [months, days] = { day: [0, 1], week: [0, 7], month: [1, 0], quarter: [3, 0], year: [12, 0] }[axis.step];
   const start = (_, n) => Date.UTC(year, month - 1 + n * months, day + n * days) / 1000;
   return Array.from({ length: axis.length }, start);
 }
@@ -36,7 +38,7 @@ function writeDate(seconds, parts) {
 function writePlace(axis, place) {
   if (axis.kind === "shares") return `${axis.label} ${writeValue(place, true)}`;
   if (axis.kind === "names") return axis.names[place];
-  const day = axis.step === "month" ? undefined : "numeric";
+  const day = ["day", "week"].includes(axis.step) ? "numeric" : undefined;
   const date = writeDate(place, { day, month: "short", year: "numeric" });
   return axis.step === "week" ? `Week of ${date}` : date;
 }
@@ -70,10 +72,10 @@ function lineLook(line, theme) {
 
 // What the legend lists, each with the look of its swatch.
 function legendOf(chart, theme) {
-  const bandFill = (band) => translucent(theme("colour-0"), band.opacity * 1.3);
+  const bandFill = (place) => translucent(theme("colour-0"), 1 - (1 - BAND_OPACITY) ** (chart.bands.length - place));
   return [
     ...chart.lines.map((line) => ({ label: line.label, ...lineLook(line, theme) })),
-    ...chart.bands.map((band) => ({ label: band.label, fill: bandFill(band) })),
+    ...chart.bands.map((band, place) => ({ label: band.label, fill: bandFill(place) })),
   ];
 }
 
@@ -100,7 +102,8 @@ function drawSwatch(context, look, x, y, scale) {
 
 function drawShades(plot, chart, theme) {
   const { ctx: context, bbox: box, data: [places] } = plot;
-  const half = box.width / Math.max(1, places.length - 1) / 2;
+  const [first, last] = plot.series[0].idxs;
+  const half = box.width / Math.max(1, last - first) / 2;
   context.save();
   context.font = `${11 * uPlot.pxRatio}px ${FONT}`;
   context.textAlign = "left";
@@ -123,7 +126,7 @@ function layersOf(chart, places, theme) {
   for (const band of chart.bands) {
     const edge = { width: 0, points: { show: false } };
     layers.push([edge, spread(band.start, band.high)], [edge, spread(band.start, band.low)]);
-    bands.push({ series: [layers.length - 1, layers.length], fill: translucent(theme("colour-0"), band.opacity) });
+    bands.push({ series: [layers.length - 1, layers.length], fill: translucent(theme("colour-0"), BAND_OPACITY) });
   }
   for (const line of chart.lines) {
     const values = spread(line.start, line.values);
@@ -138,7 +141,7 @@ function layersOf(chart, places, theme) {
   return { layers: [...layers, ...stacked], bands };
 }
 
-function makePlot(chart, host, { width, height, fontSize, hooks }) {
+function makePlot(chart, host, { width, height, fontSize, view, onDoubleClick, hooks }) {
   const theme = themeOf(host);
   const places = placesOf(chart.x);
   const { layers, bands } = layersOf(chart, places, theme);
@@ -147,17 +150,17 @@ function makePlot(chart, host, { width, height, fontSize, hooks }) {
   const font = `${fontSize}px ${FONT}`;
   const axis = { font, labelFont: font, labelSize: 1.6 * fontSize, stroke: theme("muted"), ticks: { show: false }, grid: { stroke: theme("rule"), width: 1 } };
   const ticks = (isShare) => (_, values) => values.map((value) => writeValue(value, isShare));
-  const widest = (_, labels) => fontSize * (1 + 0.6 * Math.max(2, ...(labels ?? []).map((label) => label.length)));
+  const widest = (_, labels) => fontSize * (1 + 0.65 * Math.max(2, ...(labels ?? []).map((label) => label.length)));
   const range = (_, low, high) => chart.shares ? [0, 1] : uPlot.rangeNum(Math.min(0, low ?? 0), high || 1, 0.08, true);
   const options = {
     width, height, bands,
-    padding: [fontSize, 2 * fontSize, 0, 0],
+    padding: [fontSize, 2.5 * fontSize, 0, 0],
     tzDate: (seconds) => uPlot.tzDate(new Date(1000 * seconds), "Etc/UTC"),
     legend: { show: false },
-    cursor: { y: false, points: { show: false } },
-    scales: { x: isTime ? {} : { time: false, range: names ? [-0.5, names.length - 0.5] : [0, 1] }, y: { range } },
+    cursor: { y: false, points: { show: false }, drag: { x: isTime }, bind: { dblclick: () => onDoubleClick ?? null } },
+    scales: { x: isTime ? { ...view } : { time: false, range: names ? [-0.5, names.length - 0.5] : [0, 1] }, y: { range } },
     axes: [
-      { ...axis, size: 2.2 * fontSize, space: 7 * fontSize, label: chart.x.label, values: isTime ? dateTicks : ticks(true), grid: { ...axis.grid, show: !isTime }, ...names && nameAxis(names, fontSize) },
+      { ...axis, size: 2.2 * fontSize, space: 5.5 * fontSize, label: chart.x.label, values: isTime ? dateTicks : ticks(true), grid: { ...axis.grid, show: !isTime }, ...names && nameAxis(names, fontSize) },
       { ...axis, size: widest, space: 3.2 * fontSize, label: chart.y_label || undefined, values: ticks(chart.shares) },
     ],
     series: [{}, ...layers.map(([look]) => ({ ...look, width: look.width * fontSize / 12 }))],

@@ -8,8 +8,8 @@ mod layout;
 mod triage;
 
 pub use evaluation::evaluation_page;
-pub use forecast::{Report, report_page};
-pub use triage::triage_page;
+pub use forecast::{Report, Scope, report_page};
+pub use triage::{Triage, triage_page};
 
 /// Whether a file's text is that of a page made here, by any release.
 pub fn is_page(text: &str) -> bool {

@@ -190,7 +190,7 @@ impl Inputs {
 }
 
 /// The rows that verdicts name, or all if there are no verdicts.
-fn only_rows(mut table: FeatureTable, named: Option<&[String]>) -> Result<FeatureTable> {
+fn only_rows(table: FeatureTable, named: Option<&[String]>) -> Result<FeatureTable> {
     let Some(named) = named else { return Ok(table) };
     let ids: HashSet<&String> = table.ids.iter().collect();
     if let Some(stray) = named.iter().find(|id| !ids.contains(id)) {
@@ -201,16 +201,21 @@ fn only_rows(mut table: FeatureTable, named: Option<&[String]>) -> Result<Featur
     }
     let named: HashSet<&String> = named.iter().collect();
     let is_named: Vec<bool> = table.ids.iter().map(|id| named.contains(id)).collect();
-    keep(&mut table.ids, &is_named);
-    keep(&mut table.families, &is_named);
-    keep(&mut table.first_seen, &is_named);
-    keep(&mut table.groups, &is_named);
+    Ok(keep_rows(table, &is_named))
+}
+
+/// The table with only the rows that are marked.
+pub(crate) fn keep_rows(mut table: FeatureTable, is_kept: &[bool]) -> FeatureTable {
+    keep(&mut table.ids, is_kept);
+    keep(&mut table.families, is_kept);
+    keep(&mut table.first_seen, is_kept);
+    keep(&mut table.groups, is_kept);
     for column in &mut table.columns {
         let mut values = column.values.to_vec();
-        keep(&mut values, &is_named);
+        keep(&mut values, is_kept);
         column.values = values.into_iter().collect();
     }
-    Ok(table)
+    table
 }
 
 fn keep<T>(items: &mut Vec<T>, is_kept: &[bool]) {

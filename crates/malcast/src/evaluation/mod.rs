@@ -7,6 +7,7 @@ mod figure_tables;
 mod outputs;
 mod prediction_table;
 
+pub(crate) use cluster::keep_rows;
 pub use cluster::{ClusterOptions, cluster};
 pub use evaluate::{EvaluateOptions, SplitBy, evaluate, evaluate_corpus, folds};
 pub use malcast_families::cluster::{Cluster, ClusteredSample, Clustering, SharedContent};

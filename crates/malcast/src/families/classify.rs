@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use malcast_families::cluster::{Background, RESOLUTION, cluster_files};
 use malcast_families::tables::{FeatureTable, PublishedSet, read_features};
 use malcast_families::{BENIGN, Judging, Model, UNKNOWN, Verdict};
 use malcast_names::family_key;
@@ -11,6 +10,7 @@ use malcast_samples::Handle;
 use super::duplicates::Duplicates;
 use super::reading::nothing_read;
 use super::{ReadingOptions, Verdicts, find_samples, warned, warned_table};
+use crate::pages::TriageDraft;
 use crate::sightings::{RecordOptions, RecordedVerdict, record};
 use crate::{Context, Error, Outcome, Output, OutputKind, Result};
 
@@ -190,18 +190,9 @@ pub fn classify_table(
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
     let mut classifier = Classifier::new(model, &[], options, context)?;
-    let (verdicts, warnings) =
-        model.classify_rows(table, &classifier.judging, &context.progress)?;
-    let judged = classifier.judged(verdicts, Vec::new());
-    classifier.finish(warned(warnings).map(|()| judged))
-}
-
-/// Verdicts before any is hidden or shortened.
-#[derive(Default)]
-pub(super) struct Judged {
-    pub verdicts: Vec<Verdict>,
-    /// The unknown samples, which a page reads again to cluster them.
-    pub unknown: Vec<Handle>,
+    let verdicts = classifier.judge_rows(table)?;
+    let judged = verdicts.map(|verdicts| classifier.judged(verdicts));
+    classifier.finish(judged)
 }
 
 /// The steps of one run, which may judge many batches.
@@ -213,6 +204,8 @@ pub(super) struct Classifier<'a> {
     judging: Judging,
     only: Vec<String>,
     duplicates: Duplicates,
+    /// `None` unless the options ask for a page.
+    page: Option<TriageDraft>,
 }
 
 impl<'a> Classifier<'a> {
@@ -231,32 +224,48 @@ impl<'a> Classifier<'a> {
             judging,
             only,
             duplicates: Duplicates::default(),
+            page: options.html.as_ref().map(|_| TriageDraft::default()),
         })
     }
 
-    pub fn judge_samples(&mut self, mut found: Outcome<Vec<Handle>>) -> Result<Outcome<Judged>> {
+    /// The verdicts, before any is hidden or shortened.
+    pub fn judge_samples(
+        &mut self,
+        mut found: Outcome<Vec<Handle>>,
+    ) -> Result<Outcome<Vec<Verdict>>> {
         let (workers, progress) = (self.context.workers(), &self.context.progress);
         let (verdicts, warnings) =
             self.model
                 .classify_files(&found.value, &self.judging, &*workers, progress)?;
         found.absorb(warned(warnings));
-        let unknown = verdicts
-            .iter()
-            .filter(|(_, verdict)| verdict.family == UNKNOWN);
-        let unknown = Vec::from_iter(unknown.map(|(&index, _)| found.value[index].clone()));
-        Ok(found.map(|_| self.judged(verdicts.into_values().collect(), unknown)))
+        if let Some(page) = &mut self.page {
+            let files = verdicts
+                .iter()
+                .map(|(&index, it)| (&found.value[index], it));
+            let shown = files.filter(|(_, it)| is_shown(&self.only, &it.family));
+            page.add_files(shown, self.model, &self.context)?;
+        }
+        Ok(found.map(|_| self.judged(verdicts.into_values().collect())))
     }
 
-    pub fn judge_tables(&mut self, paths: &[PathBuf]) -> Result<Outcome<Judged>> {
-        let Self {
-            model,
-            options,
-            context,
-            judging,
-            ..
-        } = &*self;
-        let columns = options.reading.columns.options(Some(model.vectorizer()));
-        let judge = |path: &Path| {
+    fn judge_rows(&mut self, table: &FeatureTable) -> Result<Outcome<Vec<Verdict>>> {
+        let (verdicts, warnings) =
+            self.model
+                .classify_rows(table, &self.judging, &self.context.progress)?;
+        if let Some(page) = self.page.as_mut().filter(|_| is_shown(&self.only, UNKNOWN)) {
+            page.add_rows(table, &verdicts);
+        }
+        Ok(warned(warnings).map(|()| verdicts))
+    }
+
+    /// As [`judge_samples`](Self::judge_samples), for the rows of these tables.
+    pub fn judge_tables(&mut self, paths: &[PathBuf]) -> Result<Outcome<Vec<Verdict>>> {
+        let columns = self
+            .options
+            .reading
+            .columns
+            .options(Some(self.model.vectorizer()));
+        let mut judge = |path: &Path| {
             if path.is_dir() {
                 return Err(Error::Input(format!(
                     "{}: this is a folder, but the model was trained on a table; name a table with the same columns",
@@ -267,9 +276,8 @@ impl<'a> Classifier<'a> {
                 choice: None,
                 ..read_features(path, &columns)?
             });
-            let (verdicts, warnings) =
-                model.classify_rows(&outcome.value, judging, &context.progress)?;
-            outcome.absorb(warned(warnings));
+            let verdicts = self.judge_rows(&outcome.value)?;
+            let verdicts = outcome.absorb(verdicts);
             Ok(outcome.map(|_| verdicts))
         };
         let mut outcome = Outcome::new(Vec::new());
@@ -288,23 +296,23 @@ impl<'a> Classifier<'a> {
                     .push(problem.of_input(&malcast_source::name_of(path))),
             }
         }
-        context.progress.check()?;
-        Ok(outcome.map(|verdicts| self.judged(verdicts, Vec::new())))
+        self.context.progress.check()?;
+        Ok(outcome.map(|verdicts| self.judged(verdicts)))
     }
 
     /// Adds what a verdict says of the run: its model, and an earlier copy of its sample.
-    fn judged(&mut self, mut verdicts: Vec<Verdict>, unknown: Vec<Handle>) -> Judged {
+    fn judged(&mut self, mut verdicts: Vec<Verdict>) -> Vec<Verdict> {
         let identity = self.model.identity();
         for verdict in &mut verdicts {
             verdict.model.clone_from(&identity);
         }
         self.duplicates.mark(&mut verdicts);
-        Judged { verdicts, unknown }
+        verdicts
     }
 
     /// Ends a run of one batch. It fails if no sample at all could be read.
-    fn finish(&self, mut judged: Outcome<Judged>) -> Result<Outcome<Verdicts>> {
-        if judged.value.verdicts.is_empty() && !judged.unreadable.is_empty() {
+    fn finish(&self, mut judged: Outcome<Vec<Verdict>>) -> Result<Outcome<Verdicts>> {
+        if judged.value.is_empty() && !judged.unreadable.is_empty() {
             return Err(nothing_read(&judged.unreadable, ""));
         }
         self.write_page(&judged)?;
@@ -314,28 +322,21 @@ impl<'a> Classifier<'a> {
     }
 
     /// Writes the page of the verdicts to be shown, if the options ask for one.
-    pub fn write_page(&self, judged: &Outcome<Judged>) -> Result<()> {
-        let Some(page) = &self.context.output else {
+    pub fn write_page(&self, judged: &Outcome<Vec<Verdict>>) -> Result<()> {
+        let (Some(output), Some(page)) = (&self.context.output, &self.page) else {
             return Ok(());
         };
-        let Judged { verdicts, unknown } = &judged.value;
-        let verdicts = Vec::from_iter(verdicts.iter().filter(|it| self.shows(it)).cloned());
-        let shows_unknown = verdicts.iter().any(|verdict| verdict.family == UNKNOWN);
-        let mut clusters = Default::default();
-        if shows_unknown && !unknown.is_empty() {
-            let mut background = Background::default();
-            background.add_model(self.model);
-            clusters = cluster_files(unknown, &background, RESOLUTION, &self.context.progress)?.0;
-        }
-        page.write_text(&malcast_report::triage_page(
-            &verdicts,
-            &clusters,
-            &judged.unreadable,
-        )?)
+        let shown = judged
+            .value
+            .iter()
+            .filter(|it| is_shown(&self.only, &it.family));
+        let mut shown = Verdicts::new(shown.cloned().collect(), self.model, self.options);
+        shown.unreadable.clone_from(&judged.unreadable);
+        output.write_text(&page.page(&shown, self.model, &self.context)?)
     }
 
     /// Records all verdicts, shown or not, if the options ask for it.
-    pub fn record(&self, judged: &Judged) -> Result<Outcome<()>> {
+    pub fn record(&self, verdicts: &[Verdict]) -> Result<Outcome<()>> {
         let store = &self.options.store;
         let recorded = |verdict: &Verdict| RecordedVerdict {
             sha256: verdict.sha256.clone().unwrap_or_default(),
@@ -343,7 +344,7 @@ impl<'a> Classifier<'a> {
             sha1: verdict.sha1.clone(),
             family: verdict.family.clone(),
         };
-        let verdicts = judged.verdicts.iter().filter(|_| store.record);
+        let verdicts = verdicts.iter().filter(|_| store.record);
         record(
             &Vec::from_iter(verdicts.map(recorded)),
             store,
@@ -352,9 +353,9 @@ impl<'a> Classifier<'a> {
     }
 
     /// The verdicts that the options ask for, with as much evidence as they ask for.
-    pub fn shown(&self, mut judged: Outcome<Judged>) -> Outcome<Verdicts> {
-        let mut verdicts = std::mem::take(&mut judged.value.verdicts);
-        verdicts.retain(|verdict| self.shows(verdict));
+    pub fn shown(&self, mut judged: Outcome<Vec<Verdict>>) -> Outcome<Verdicts> {
+        let mut verdicts = std::mem::take(&mut judged.value);
+        verdicts.retain(|verdict| is_shown(&self.only, &verdict.family));
         for verdict in verdicts.iter_mut().filter(|_| !self.options.explain) {
             verdict.evidence.truncate(if verdict.reason.is_none() {
                 Judging::BRIEF_EVIDENCE
@@ -368,11 +369,12 @@ impl<'a> Classifier<'a> {
         }
         judged.map(|_| shown)
     }
+}
 
-    fn shows(&self, verdict: &Verdict) -> bool {
-        let family = family_key(&verdict.family);
-        let is_known = ![UNKNOWN, BENIGN].contains(&family.as_str());
-        let asks = |key: &String| *key == family || key == KNOWN && is_known;
-        self.only.is_empty() || self.only.iter().any(asks)
-    }
+/// Whether a verdict is among those that the keys of `--only` ask for.
+fn is_shown(only: &[String], verdict: &str) -> bool {
+    let family = family_key(verdict);
+    let is_known = ![UNKNOWN, BENIGN].contains(&family.as_str());
+    let asks = |key: &String| *key == family || key == KNOWN && is_known;
+    only.is_empty() || only.iter().any(asks)
 }

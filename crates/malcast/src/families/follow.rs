@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use malcast_families::Model;
+use malcast_families::{Model, Verdict};
 use malcast_samples::{PipedList, discover};
 
-use super::classify::{Classifier, Judged};
+use super::classify::Classifier;
 use super::reading::nothing_read;
 use super::verdicts::Tally;
 use super::{ClassifyOptions, Verdicts, samples_of};
@@ -27,7 +27,7 @@ pub fn classify_piped(
         options.reading.columns.refuse()?;
     }
     let mut classifier = Classifier::new(model, paths, options, context)?;
-    let (mut for_page, mut tally) = (Outcome::new(Judged::default()), Tally::default());
+    let (mut for_page, mut tally) = (Outcome::new(Vec::new()), Tally::default());
     let (mut has_verdict, mut failure) = (false, None);
     let mut given = Some(paths.to_vec()).filter(|paths| !paths.is_empty());
     loop {
@@ -41,7 +41,7 @@ pub fn classify_piped(
         };
         context.progress.check()?;
         let mut judged = judge(&mut classifier, &paths)?;
-        has_verdict |= !judged.value.verdicts.is_empty();
+        has_verdict |= !judged.value.is_empty();
         if !has_verdict && let Some(first) = paths.first() {
             let otherwise = format!("{} holds no sample", first.display());
             failure = Some(nothing_read(&judged.unreadable, &otherwise));
@@ -49,13 +49,11 @@ pub fn classify_piped(
         if let Some(failure) = failure.take_if(|_| is_last && !has_verdict) {
             return Err(failure);
         }
-        if !judged.value.verdicts.is_empty() {
+        if !judged.value.is_empty() {
             judged.absorb(classifier.record(&judged.value)?);
         }
         if options.html.is_some() {
-            let (all, new) = (&mut for_page.value, &judged.value);
-            all.verdicts.extend_from_slice(&new.verdicts);
-            all.unknown.extend_from_slice(&new.unknown);
+            for_page.value.extend_from_slice(&judged.value);
             for_page.unreadable.extend_from_slice(&judged.unreadable);
         }
         let mut shown = classifier.shown(judged);
@@ -76,7 +74,7 @@ fn as_file(path: PathBuf) -> PathBuf {
 }
 
 /// Paths that lead to no sample are no error here, since later ones may.
-fn judge(classifier: &mut Classifier<'_>, paths: &[PathBuf]) -> Result<Outcome<Judged>> {
+fn judge(classifier: &mut Classifier<'_>, paths: &[PathBuf]) -> Result<Outcome<Vec<Verdict>>> {
     let context = &classifier.context;
     if let Some(page) = &context.output {
         page.check_inputs(paths)?;

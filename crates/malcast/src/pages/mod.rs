@@ -1,11 +1,14 @@
 //! Results as HTML pages.
 
 mod report;
+mod scope;
+mod triage;
 
 use std::path::{Path, PathBuf};
 
-pub use malcast_report::Report;
+pub use malcast_report::{Report, Scope};
 pub use report::{ReportOptions, report};
+pub(crate) use triage::TriageDraft;
 
 use crate::{Context, Outcome, Output, OutputKind, Result};
 

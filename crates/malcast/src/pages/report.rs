@@ -1,8 +1,10 @@
 //! The `report` command: a forecast, its backtest and the alerts, from one reading of the counts.
 
-use malcast_forecast::{Backtest, Error as ForecastError, Forecast, Panel};
+use malcast_forecast::{
+    Backtest, Error as ForecastError, Forecast, Method, Panel, SeriesForecast, Study,
+};
 
-use super::Report;
+use super::{Report, scope};
 use crate::series::{
     self, AlertsOptions, BacktestOptions, Backtested, ForecastOptions, Input, ModelOptions,
     Recording,
@@ -34,27 +36,33 @@ impl ReportOptions {
     pub(super) fn inputs(&self) -> impl Iterator<Item = &std::path::PathBuf> {
         let series = &self.forecast.input.series;
         let tables = self.forecast.model.factors.iter().chain(&series.severities);
+        let tables = tables.chain(&self.forecast.input.holidays);
         tables.chain(&series.naming.aliases)
     }
 }
 
 /// Computes all that the report shows; [`write_report`](super::write_report) makes the page.
 pub fn report(input: Input, options: &ReportOptions, context: &Context) -> Result<Outcome<Report>> {
-    let asked = &options.forecast;
-    if asked.cumulative || asked.provisional || asked.above.is_some() || !asked.level.is_empty() {
-        return Err(Error::Usage("the page does not show --cumulative, --above, --level or --provisional; give them to forecast".into()));
-    }
+    let (asked, made) = (&options.forecast, scope::day_made()?);
+    let name = scope::name_input(&input, &asked.input.series);
     let mut outcome = Outcome::new(());
     let (panel, recording) = outcome.absorb(Recording::load(input, asked, context)?);
-    let (mut forecast, mut backtest) =
-        outcome.absorb(tested_forecast(&panel, &options.forecast, context)?);
-    // On a panel of its own, so that the other series' figures stay those of `forecast`.
-    if let Some(total) = panel.total() {
-        let (whole, tested) = tested_forecast(&total, &options.forecast, context)?.value;
-        forecast.series.splice(..0, whole.series);
-        if let (Some(backtest), Some(tested)) = (&mut backtest, tested) {
-            backtest.series.splice(..0, tested.series);
-        }
+    let total = panel.total();
+    let forecast_with = |options| forecast_with_total(&panel, total.as_ref(), options, context);
+    let cumulative = asked.cumulative.then(|| forecast_with(asked)).transpose()?;
+    // Beside --cumulative, --above is a threshold for the totals alone.
+    let by_period = ForecastOptions {
+        cumulative: false,
+        above: asked.above.filter(|_| !asked.cumulative),
+        ..asked.clone()
+    };
+    let (mut forecast, smaller) = outcome.absorb(forecast_with(&by_period)?);
+    let mut backtest = rolling_backtest(&panel, forecast.method, asked, context)?;
+    if let (Some(backtest), Some(total)) = (&mut backtest, &total) {
+        let tested = rolling_backtest(total, forecast.method, asked, context)?;
+        backtest
+            .series
+            .splice(..0, tested.into_iter().flat_map(|it| it.series));
     }
     recording.update(&mut forecast, context)?;
     let watch = AlertsOptions {
@@ -62,62 +70,87 @@ pub fn report(input: Input, options: &ReportOptions, context: &Context) -> Resul
         last: Some(ALERT_PERIODS),
         ..AlertsOptions::default()
     };
-    let alerts = if_long_enough(series::alerts(Input::Panel(panel.clone()), &watch, context))?;
-    let study = match options.forecast.model.preset {
-        Preset::Best => None,
-        Preset::Paper => {
-            let model = ModelOptions {
-                horizon: None,
-                factors: None,
-                factor_table: None,
-                known_ahead: Vec::new(),
-                ..options.forecast.model.clone()
-            };
-            let options = BacktestOptions {
-                model,
-                ..BacktestOptions::default()
-            };
-            match series::backtest(Input::Panel(panel), &options, context)?.value {
-                Backtested::Study(study) => Some(study),
-                Backtested::Rolling(_) => None,
-            }
-        }
-    };
-    let title = options
-        .title
-        .clone()
-        .unwrap_or_else(|| "Malware outlook".into());
-    Ok(outcome.map(|()| Report {
-        title,
+    let mut report = Report {
+        title: options
+            .title
+            .clone()
+            .unwrap_or_else(|| "Malware outlook".into()),
+        made,
+        scope: scope::describe(name, &panel, &asked.input.series),
         forecast,
-        alerts,
+        cumulative: cumulative.map(|outcome| outcome.value.0),
+        alerts: if_long_enough(series::alerts(Input::Panel(panel.clone()), &watch, context))?,
+        other_alerted: Vec::new(),
         backtest,
-        study,
-    }))
+        study: study(panel, &asked.model, context)?,
+    };
+    let has_alert = |it: &SeriesForecast| {
+        report
+            .latest_alerts()
+            .any(|alert| alert.series == it.series)
+    };
+    report.other_alerted = smaller.into_iter().filter(has_alert).collect();
+    Ok(outcome.map(|()| report))
 }
 
-fn tested_forecast(
+/// As [`series::forecast_panel`], with the total first. That is forecast on a panel of its own, so
+/// that the other series' figures stay those of `forecast`.
+fn forecast_with_total(
     panel: &Panel,
+    total: Option<&Panel>,
     options: &ForecastOptions,
     context: &Context,
-) -> Result<Outcome<(Forecast, Option<Backtest>)>> {
-    let forecast = series::forecast_panel(panel, options, context)?;
+) -> Result<Outcome<(Forecast, Vec<SeriesForecast>)>> {
+    let mut outcome = series::forecast_panel(panel, options, context)?;
+    if let Some(total) = total {
+        let (whole, _) = series::forecast_panel(total, options, context)?.value;
+        outcome.value.0.series.splice(..0, whole.series);
+    }
+    Ok(outcome)
+}
+
+fn rolling_backtest(
+    panel: &Panel,
+    method: Method,
+    options: &ForecastOptions,
+    context: &Context,
+) -> Result<Option<Backtest>> {
     let trial = BacktestOptions {
-        method: vec![forecast.value.method],
+        method: vec![method],
         origins: (options.model.preset == Preset::Paper).then_some(PAPER_ORIGINS),
         step: None,
         model: options.model.clone(),
         input: options.input.clone(),
     };
-    let backtest = match if_long_enough(series::backtest(
-        Input::Panel(panel.clone()),
-        &trial,
-        context,
-    ))? {
+    let tested = series::backtest(Input::Panel(panel.clone()), &trial, context);
+    Ok(match if_long_enough(tested)? {
         Some(Backtested::Rolling(backtest)) => Some(backtest),
         _ => None,
+    })
+}
+
+/// The published study's figures, under its preset.
+fn study(panel: Panel, options: &ModelOptions, context: &Context) -> Result<Option<Study>> {
+    if options.preset != Preset::Paper {
+        return Ok(None);
+    }
+    let model = ModelOptions {
+        horizon: None,
+        factors: None,
+        factor_table: None,
+        known_ahead: Vec::new(),
+        ..options.clone()
     };
-    Ok(forecast.map(|forecast| (forecast, backtest)))
+    let options = BacktestOptions {
+        model,
+        ..BacktestOptions::default()
+    };
+    Ok(
+        match series::backtest(Input::Panel(panel), &options, context)?.value {
+            Backtested::Study(study) => Some(study),
+            Backtested::Rolling(_) => None,
+        },
+    )
 }
 
 /// A short history leaves a section out of the report, and does not stop it.
@@ -132,7 +165,7 @@ fn if_long_enough<T>(result: Result<Outcome<T>>) -> Result<Option<T>> {
 
 impl Tabular for Report {
     fn table(&self) -> Table {
-        self.forecast.table()
+        self.asked_forecast().table()
     }
 
     fn display(&self) -> Vec<Table> {

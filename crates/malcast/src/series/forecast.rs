@@ -49,24 +49,24 @@ pub fn forecast(
     options: &ForecastOptions,
     context: &Context,
 ) -> Result<Outcome<Forecast>> {
+    let mut outcome = Outcome::new(());
+    let (panel, recording) = outcome.absorb(Recording::load(input, options, context)?);
+    let (mut forecast, _) = outcome.absorb(forecast_panel(&panel, options, context)?);
+    recording.update(&mut forecast, context)?;
+    Ok(outcome.map(|()| forecast))
+}
+
+/// The forecast of series that are loaded already, and the smaller series that `top` leaves out.
+pub(crate) fn forecast_panel(
+    panel: &Panel,
+    options: &ForecastOptions,
+    context: &Context,
+) -> Result<Outcome<(Forecast, Vec<SeriesForecast>)>> {
     if options.provisional && options.cumulative {
         return Err(Error::Usage(
             "--provisional gives single periods, so it does not go with --cumulative".into(),
         ));
     }
-    let mut outcome = Outcome::new(());
-    let (panel, recording) = outcome.absorb(Recording::load(input, options, context)?);
-    let mut forecast = outcome.absorb(forecast_panel(&panel, options, context)?);
-    recording.update(&mut forecast, context)?;
-    Ok(outcome.map(|()| forecast))
-}
-
-/// The forecast of series that are loaded already.
-pub(crate) fn forecast_panel(
-    panel: &Panel,
-    options: &ForecastOptions,
-    context: &Context,
-) -> Result<Outcome<Forecast>> {
     let mut outcome = Outcome::new(());
     let implied = if options.model.asks_for_network() {
         Method::Network
@@ -103,9 +103,8 @@ pub(crate) fn forecast_panel(
             .warnings
             .push("no factor explains any series beyond chance, so none was used".into());
     }
-    forecast
-        .series
-        .truncate(options.top.map_or(usize::MAX, usize::from));
+    let top = options.top.map_or(usize::MAX, usize::from);
+    let smaller = forecast.series.split_off(top.min(forecast.series.len()));
     let noted: Vec<String> = forecast
         .series
         .iter()
@@ -119,7 +118,7 @@ pub(crate) fn forecast_panel(
         "having no count in a complete period",
     ));
     outcome.warnings.extend(outage_warning(&forecast.outages));
-    Ok(outcome.map(|()| forecast))
+    Ok(outcome.map(|()| (forecast, smaller)))
 }
 
 impl Tabular for Forecast {

@@ -4,6 +4,7 @@ use malcast_families::evaluate::{Difference, Evaluation, FamilyAccuracy};
 
 use super::confusion::FULL_HEAT;
 use crate::layout::{Axis, Block, Cell, Chart, Grid, Line, Section, Stroke, decimal};
+use crate::text::printable;
 
 /// A chart has room for the names of so many families.
 const CHARTED_FAMILIES: usize = 12;
@@ -101,7 +102,10 @@ fn charts(evaluation: &Evaluation, families: &[FamilyAccuracy<'_>]) -> Vec<Chart
     };
     let chart = |indexes: &[usize]| {
         let axis = Axis::Names {
-            names: shown.iter().map(|it| it.family.to_owned()).collect(),
+            names: shown
+                .iter()
+                .map(|it| printable(it.family).into_owned())
+                .collect(),
         };
         let title = format!("Accuracy on {which}: {}", names(indexes[0]).0);
         let lines = indexes.iter().enumerate().map(line).collect();

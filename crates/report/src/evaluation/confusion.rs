@@ -67,9 +67,9 @@ fn mistakes(score: &Score) -> Grid {
             Cell::count(cell.samples),
         ]
     };
-    Grid::new(
-        "mistakes",
-        ["True family", "Guess", "Samples"],
-        cells.into_iter().map(row),
-    )
+    let columns = ["True family", "Guess", "Samples"];
+    Grid {
+        prints_whole: true,
+        ..Grid::new("mistakes", columns, cells.into_iter().map(row))
+    }
 }

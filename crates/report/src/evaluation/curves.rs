@@ -125,7 +125,7 @@ pub(super) fn refusals(unseen: &Unseen) -> Chart {
     Chart::new(
         "As the threshold moves",
         shares("Known families' samples called unknown", rates()),
-        "Strangers caught",
+        "Hidden families detected",
         vec![line],
     )
     .of_shares()

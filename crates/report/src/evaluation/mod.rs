@@ -34,7 +34,7 @@ pub fn evaluation_page(evaluation: &Evaluation) -> Result<String, Error> {
             curves::section(best),
             curves::risk_coverage(best),
         ]);
-        sections.extend(best.unseen.as_ref().map(unseen));
+        sections.extend(best.unseen.as_ref().map(|it| unseen(it, best.refused)));
     }
     sections.extend((!evaluation.suspects.is_empty()).then(|| suspects(&evaluation.suspects)));
     Page {
@@ -72,21 +72,21 @@ fn summary(split: &SplitSummary, best: &Score) -> Section {
         Card::new(
             "Calibration error",
             percent(best.calibration_error, 1),
-            "Between stated and true odds",
+            "The mean gap between probability and accuracy",
         ),
     ];
     cards.extend(best.refused.map(|share| {
         Card::new(
             "Called unknown",
             percent(share, 1),
-            "of known families' samples",
+            "of known families' samples, in the same test as the accuracy",
         )
     }));
     cards.extend(best.unseen.as_ref().map(|unseen| {
         Card::new(
-            "Strangers caught",
+            "Unseen families detected",
             percent(unseen.caught, 1),
-            "of hidden families' samples",
+            "of their samples were called unknown",
         )
     }));
     let method = match (split.method, split.cutoff) {
@@ -102,7 +102,7 @@ fn summary(split: &SplitSummary, best: &Score) -> Section {
     let together = format!(
         "Kept on one side of the split: {}, {} and {}.",
         plural(split.identical, "identical sample", "identical samples"),
-        plural(split.near_copies, "near-copy", "near-copies"),
+        plural(split.near_copies, "near-duplicate", "near-duplicates"),
         plural(
             split.grouped,
             "sample tied by a group",
@@ -188,9 +188,10 @@ fn families(score: &Score) -> Section {
     )
 }
 
-fn unseen(unseen: &Unseen) -> Section {
+/// `refused` is the summary's share of known families' samples that were called unknown.
+fn unseen(unseen: &Unseen, refused: Option<f64>) -> Section {
     let lead = format!(
-        "With whole families hidden from training, {} of their {} were called unknown, at the cost of {} of the other families' samples. Novelty tells the two apart with an AUROC of {}.",
+        "With whole families hidden from training, {} of their {} were called unknown. The same models also called {} of the known families' samples unknown, which are false positives. Novelty tells the two apart with an AUROC of {}.",
         percent(unseen.caught, 1),
         plural(unseen.samples, "sample", "samples"),
         percent(unseen.refused, 1),
@@ -214,14 +215,22 @@ fn unseen(unseen: &Unseen) -> Section {
         ],
         unseen.families.iter().map(row),
     );
-    Section::new(
-        "Unseen families",
-        [
-            Block::Lead(lead),
-            Block::Grid(grid),
-            Block::Charts(vec![curves::refusals(unseen)]),
-        ],
-    )
+    let summary = refused.map(|share| percent(share, 1));
+    let difference = summary.filter(|share| *share != percent(unseen.refused, 1)).map(|share| {
+        Block::Note(format!(
+            "The summary's {share} called unknown comes from the same models as its accuracy. The {} here comes only from models that lacked a tested family, which learned from other samples and have other thresholds.",
+            percent(unseen.refused, 1)
+        ))
+    });
+    let figures = [
+        Block::Grid(grid),
+        Block::Charts(vec![curves::refusals(unseen)]),
+    ];
+    let blocks = [Block::Lead(lead)]
+        .into_iter()
+        .chain(difference)
+        .chain(figures);
+    Section::new("Unseen families", blocks)
 }
 
 fn suspects(suspects: &[Suspect]) -> Section {

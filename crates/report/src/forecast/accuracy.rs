@@ -2,8 +2,9 @@
 
 use malcast_forecast::{Checked, SeriesScore};
 
-use super::{Report, capitalised, name_period, period_cell, range_cell, signed_percent};
-use crate::layout::{Block, Card, Cell, Grid, Section, Tone, percent, plural};
+use super::Report;
+use super::wording::{capitalised, interval_cell, name_period, period_cell, signed_percent};
+use crate::layout::{Block, Card, Cell, Grid, Section, Tone, isolated, percent, plural};
 
 /// The backtest of the series that the page opens with.
 fn record(report: &Report) -> Option<&SeriesScore> {
@@ -15,7 +16,7 @@ fn record(report: &Report) -> Option<&SeriesScore> {
 }
 
 pub(super) fn card(report: &Report) -> Card {
-    const LABEL: &str = "80% ranges held";
+    const LABEL: &str = "80% intervals held";
     let issued = report
         .main_series()
         .and_then(|main| main.track_record.as_ref());
@@ -51,8 +52,8 @@ fn issued_forecasts(report: &Report) -> Option<Vec<Block>> {
     let main = report.main_series()?;
     let record = main.track_record.as_ref()?;
     let lead = format!(
-        "For “{}”, {} can be checked. The 80% ranges held {} of what happened, and the 95% ranges {}.",
-        main.series,
+        "The track record for {} has {}. The 80% prediction intervals held {} of the outcomes, and the 95% intervals held {}.",
+        report.subject(main),
         plural(record.cases, "issued forecast", "issued forecasts"),
         percent(record.cover_80, 0),
         percent(record.cover_95, 0),
@@ -65,16 +66,24 @@ fn issued_forecasts(report: &Report) -> Option<Vec<Block>> {
 
 fn backtest(report: &Report) -> Vec<Block> {
     let Some((backtest, main)) = report.backtest.as_ref().zip(record(report)) else {
-        let lead = "The history is too short to test the forecast on. Take its ranges as rough.";
+        let lead = "The history is too short to test the forecast on. Take its prediction intervals as rough.";
         return vec![Block::Lead(lead.into())];
     };
     let score = main.score;
+    let subject = report
+        .main_series()
+        .map(|main| report.subject(main))
+        .unwrap_or_default();
     let lead = format!(
-        "The same method was run from {}, seeing only the counts before each. On “{}” it erred {} {} than repeating the last count would have. Its 80% ranges held {} of what happened, and its 95% ranges {}.",
+        "In a backtest, the same method forecast from {} and saw only the counts before each. For {}, its error was {} {} than that of repeating the last count. Its 80% prediction intervals held {} of the outcomes, and its 95% intervals held {}.",
         plural(backtest.origins.len(), "earlier date", "earlier dates"),
-        main.series,
+        subject,
         percent(score.skill.abs(), 0),
-        if score.skill >= 0.0 { "less" } else { "more" },
+        if score.skill >= 0.0 {
+            "lower"
+        } else {
+            "higher"
+        },
         percent(score.cover_80, 0),
         percent(score.cover_95, 0),
     );
@@ -83,13 +92,12 @@ fn backtest(report: &Report) -> Vec<Block> {
         backtest
             .factors
             .as_ref()
-            .map(|factors| Block::Note(factors.verdict.clone())),
+            .map(|factors| Block::Note(isolated(&factors.verdict))),
     );
     if let Some(first) = main.last.first() {
         let made = name_period(backtest.frequency, first.step.period);
         blocks.push(Block::Note(format!(
-            "The last forecast of “{}” that can be checked, as it stood before {made}:",
-            main.series
+            "This is the backtest's last forecast, as it stood before {made}."
         )));
         blocks.push(outcomes("periods", report, &main.last));
     }
@@ -101,9 +109,9 @@ fn outcomes(name: &str, report: &Report, checked: &[Checked]) -> Block {
     let columns = [
         &period,
         "Forecast",
-        "80% range",
+        "80% interval",
         "What happened",
-        "Miss",
+        "Error",
         "Outcome",
     ];
     Block::Grid(Grid::new(name, columns, checked.iter().map(checked_row)))
@@ -113,17 +121,17 @@ fn checked_row(Checked { step, actual }: &Checked) -> Vec<Cell> {
     let outcome = match *actual {
         None => Cell::text("not collected"),
         Some(count) if (step.lo_80..=step.hi_80).contains(&count) => {
-            Cell::badge("in the 80% range", Tone::Plain)
+            Cell::badge("in the 80% interval", Tone::Plain)
         }
         Some(count) if (step.lo_95..=step.hi_95).contains(&count) => {
-            Cell::badge("in the 95% range", Tone::Notice)
+            Cell::badge("in the 95% interval", Tone::Notice)
         }
         Some(_) => Cell::badge("outside both", Tone::Alarm),
     };
     vec![
         period_cell(step.period),
         Cell::whole(step.forecast),
-        range_cell(step.lo_80, step.hi_80),
+        interval_cell(step.lo_80, step.hi_80),
         Cell::whole(*actual),
         Cell::number(
             actual.map(|count| count / step.forecast - 1.0),

@@ -1,21 +1,23 @@
-//! A series with its prediction intervals, and the mix of series.
+//! A series with its prediction intervals.
 
-use malcast_forecast::{Alert, AlertKind, Forecast, Frequency, Period, Role, SeriesForecast, Step};
+use malcast_forecast::{AlertKind, Forecast, Frequency, Period, SeriesForecast, Step};
 
-use super::is_overall;
-use crate::layout::{Axis, Band, Block, Chart, Line, Section, Shade, Stroke};
+use super::Report;
+use super::wording::{capitalised, threshold};
+use crate::layout::{Axis, Band, Chart, Line, Shade, Stroke};
 
-/// The series that have a colour of their own in the mix.
-const IN_THE_MIX: usize = 7;
-/// How far back the mix goes.
-const MIX_YEARS: usize = 2;
-
-pub(super) fn axis(frequency: Frequency, first: Option<&Period>, length: usize) -> Axis {
-    let first = first.map(Period::to_string).unwrap_or_default();
+/// An axis of `known` periods from `first`, and then `ahead` that are forecast.
+pub(super) fn axis(
+    frequency: Frequency,
+    first: Option<&Period>,
+    known: usize,
+    ahead: usize,
+) -> Axis {
     Axis::Periods {
-        first,
+        first: first.map(Period::to_string).unwrap_or_default(),
         step: frequency.name().to_owned(),
-        length,
+        length: known + ahead,
+        ahead,
     }
 }
 
@@ -23,156 +25,181 @@ pub(super) fn gaps(values: impl IntoIterator<Item = Option<f64>>) -> impl Iterat
     values.into_iter().map(|value| value.unwrap_or(f64::NAN))
 }
 
-pub(super) fn history_and_forecast(
-    forecast: &Forecast,
-    series: &SeriesForecast,
-    alerts: &[&Alert],
-) -> Chart {
-    let known = forecast.periods.len();
-    let place = |period: Period| {
-        forecast
-            .periods
-            .partition_point(|&earlier| earlier < period)
-    };
-    let ahead = |pick: fn(&Step) -> f64| series.steps.iter().map(pick).collect::<Vec<_>>();
-    let mut lines = vec![
-        Line::new(
-            "Count",
-            Stroke::Solid,
-            Line::INK,
-            gaps(series.history.iter().copied()),
-        ),
-        Line::new("Forecast", Stroke::Dashed, 0, ahead(|step| step.forecast)).starting_at(known),
-    ];
-    lines.extend(
-        series
-            .partial
-            .map(|count| Line::new("So far", Stroke::Rings, Line::INK, [count]).starting_at(known)),
-    );
-    for (kind, label, colour) in [
-        (AlertKind::Surge, "Surge", 1),
-        (AlertKind::New, "New", 2),
-        (AlertKind::Returned, "Returned", 2),
-        (AlertKind::Stopped, "Stopped", 3),
-        (AlertKind::Drop, "Drop", 3),
-    ] {
-        let marks = || alerts.iter().filter(|alert| alert.kind == kind);
-        if let Some(start) = marks().map(|alert| place(alert.period)).min() {
-            let mut counts = vec![f64::NAN; known + 1 - start];
-            marks().for_each(|alert| counts[place(alert.period) - start] = alert.count);
-            lines.push(Line::new(label, Stroke::Marks, colour, counts).starting_at(start));
-        }
-    }
-    // An interval opens from the last count, which gives even one period ahead some width.
-    let origin = series.history.last().copied().flatten().unwrap_or(f64::NAN);
-    let edge = |pick| [vec![origin], ahead(pick)].concat();
-    let band = |label: &str, opacity, low, high| Band {
-        label: label.to_owned(),
-        opacity,
-        start: known.saturating_sub(1),
-        low: edge(low),
-        high: edge(high),
-    };
-    let bands = vec![
-        band("80% range", 0.24, |step| step.lo_80, |step| step.hi_80),
-        band("95% range", 0.12, |step| step.lo_95, |step| step.hi_95),
-    ];
-    let shade = |label: &str, first, last| Shade {
-        label: label.to_owned(),
-        first: place(first),
-        last: place(last),
-    };
-    let outages = forecast
-        .outages
-        .iter()
-        .map(|outage| shade("Outage", outage.first, outage.last));
-    let provisional = forecast
-        .provisional
-        .iter()
-        .map(|&period| shade("Provisional", period, period));
-    let title = if series.role == Role::Total && is_overall(forecast, &series.series) {
-        "All series together"
-    } else {
-        &series.series
-    };
-    let x = axis(
-        forecast.frequency,
-        forecast.periods.first(),
-        known + series.steps.len(),
-    );
-    let chart = Chart::new(
-        title,
-        x,
-        &format!("Count a {}", forecast.frequency.name()),
-        lines,
-    );
-    Chart {
-        bands,
-        shades: outages.chain(provisional).collect(),
-        ..chart
+fn place(forecast: &Forecast, period: Period) -> usize {
+    forecast
+        .periods
+        .partition_point(|&earlier| earlier < period)
+}
+
+fn title<'a>(report: &Report, series: &'a SeriesForecast) -> &'a str {
+    match report.is_overall(&series.series) {
+        true => "All series together",
+        false => &series.series,
     }
 }
 
-/// Each large series' share of the recent periods, if there are several series.
-pub(super) fn mix(forecast: &Forecast) -> Option<Section> {
+pub(super) fn history_and_forecast(report: &Report, series: &SeriesForecast) -> Chart {
+    let forecast = &report.forecast;
     let known = forecast.periods.len();
-    let start = known.saturating_sub(MIX_YEARS * forecast.frequency.year());
-    let sum = |series: &SeriesForecast| series.history[start..].iter().flatten().sum::<f64>();
-    let summed = forecast.series.iter().map(|series| (sum(series), series));
-    let (wholes, mut parts): (Vec<_>, Vec<_>) =
-        summed.partition(|(_, series)| series.role == Role::Total);
-    parts.sort_by(|one, other| other.0.total_cmp(&one.0));
-    if parts.len() < 2 || known - start < 2 {
-        return None;
+    let history = gaps(series.history.iter().copied());
+    let mut lines = vec![
+        Line::new("Count", Stroke::Solid, Line::INK, history),
+        medians("Forecast", &series.steps).starting_at(known),
+    ];
+    let so_far = |count| Line::new("So far", Stroke::Rings, Line::INK, [count]).starting_at(known);
+    lines.extend(series.partial.map(so_far));
+    let estimates = series
+        .estimates
+        .iter()
+        .map(|step| (step.period, step.forecast));
+    lines.extend(points(
+        forecast,
+        "With late rows",
+        Stroke::Rings,
+        0,
+        estimates,
+    ));
+    let alerts = Vec::from_iter(report.all_alerts().filter(|it| it.series == series.series));
+    for kind in AlertKind::ALL {
+        let colour = match kind {
+            AlertKind::Surge => 1,
+            AlertKind::New | AlertKind::Returned => 2,
+            AlertKind::Stopped | AlertKind::Drop => 3,
+        };
+        let marks = alerts.iter().filter(|alert| alert.kind == kind);
+        let marks = marks.map(|alert| (alert.period, alert.count));
+        lines.extend(points(
+            forecast,
+            &capitalised(kind.name()),
+            Stroke::Marks,
+            colour,
+            marks,
+        ));
     }
-    let counts = |parts: &[(f64, &SeriesForecast)]| -> Vec<f64> {
-        (start..known)
-            .map(|place| {
-                parts
-                    .iter()
-                    .filter_map(|(_, series)| series.history[place])
-                    .sum()
-            })
-            .collect()
-    };
-    // A total may hold more than the series that are here, as after `--top`.
-    let mut totals = counts(&parts);
-    for (total, whole) in totals.iter_mut().zip(counts(&wholes)) {
-        *total = total.max(whole);
-    }
-    let layer = |label: &str, colour, counts: Vec<f64>| {
-        let shares = counts
-            .into_iter()
-            .zip(&totals)
-            .map(|(count, total)| count / total);
-        Line::new(label, Stroke::Stacked, colour, shares)
-    };
-    let named = &parts[..parts.len().min(IN_THE_MIX)];
-    let mut lines: Vec<_> = named
-        .chunks(1)
-        .enumerate()
-        .map(|(colour, part)| layer(&part[0].1.series, colour, counts(part)))
-        .collect();
-    let others = totals.iter().zip(counts(named));
-    let others: Vec<_> = others.map(|(total, named)| total - named).collect();
-    if others.iter().any(|&count| count > 0.0) {
-        lines.push(layer("All others", IN_THE_MIX, others));
-    }
+    // An interval opens from the last count, which gives even one period ahead some width.
+    let estimate = series
+        .estimates
+        .last()
+        .filter(|it| Some(&it.period) == forecast.periods.last());
+    let origin = estimate.map(|step| step.forecast).or(series.last);
     let x = axis(
         forecast.frequency,
-        forecast.periods.get(start),
-        known - start,
+        forecast.periods.first(),
+        known,
+        series.steps.len(),
     );
-    let chart = Chart::new(
-        format!("Share of each {}'s count", forecast.frequency.name()),
-        x,
-        "",
-        lines,
+    Chart {
+        bands: bands(
+            &series.steps,
+            known.saturating_sub(1),
+            origin.unwrap_or(f64::NAN),
+        ),
+        shades: shades(forecast, series),
+        ..Chart::new(title(report, series), x, &report.unit_per_period(), lines)
+    }
+}
+
+/// A series' totals from the end of the last complete period on.
+pub(super) fn cumulative(report: &Report, totals: &Forecast, series: &SeriesForecast) -> Chart {
+    let lines = vec![medians("Cumulative total", &series.steps).starting_at(1)];
+    let x = axis(
+        totals.frequency,
+        totals.periods.last(),
+        1,
+        series.steps.len(),
+    );
+    let title = format!("{}: cumulative total", title(report, series));
+    let y_label = capitalised(&report.unit().unwrap_or_else(|| "count".into()));
+    let chart = Chart {
+        bands: bands(&series.steps, 0, 0.0),
+        ..Chart::new(title, x, &y_label, lines)
+    };
+    with_threshold(chart, totals.above)
+}
+
+/// Adds a level line at the count that the chance is of exceeding.
+pub(super) fn with_threshold(mut chart: Chart, above: Option<f64>) -> Chart {
+    if let (Some(count), &Axis::Periods { length, .. }) = (above, &chart.x) {
+        let label = format!("Threshold of {}", threshold(count));
+        chart
+            .lines
+            .push(Line::new(&label, Stroke::Dashed, 4, vec![count; length]));
+    }
+    chart
+}
+
+fn medians(label: &str, steps: &[Step]) -> Line {
+    Line::new(
+        label,
+        Stroke::Dashed,
+        0,
+        steps.iter().map(|step| step.forecast),
     )
-    .of_shares();
-    let note = "The largest series is at the bottom, and the others follow in the legend's order.";
-    Some(Section::new(
-        "The mix over time",
-        [Block::Charts(vec![chart]), Block::Note(note.into())],
-    ))
+}
+
+/// Values in some periods up to the running one; `None` if there are none.
+fn points(
+    forecast: &Forecast,
+    label: &str,
+    stroke: Stroke,
+    colour: usize,
+    values: impl Iterator<Item = (Period, f64)>,
+) -> Option<Line> {
+    let placed = Vec::from_iter(values.map(|(period, value)| (place(forecast, period), value)));
+    let start = placed.iter().map(|&(place, _)| place).min()?;
+    let mut values = vec![f64::NAN; forecast.periods.len() + 1 - start];
+    for (place, value) in placed {
+        values[place - start] = value;
+    }
+    Some(Line::new(label, stroke, colour, values).starting_at(start))
+}
+
+/// Every prediction interval, the narrowest first. They open from `origin`, at the place `start`.
+fn bands(steps: &[Step], start: usize, origin: f64) -> Vec<Band> {
+    let intervals = |step: &Step| {
+        let mut all = vec![
+            (80.0, step.lo_80, step.hi_80),
+            (95.0, step.lo_95, step.hi_95),
+        ];
+        all.extend(step.intervals.iter().map(|it| (it.level, it.lo, it.hi)));
+        all.sort_by(|one, other| one.0.total_cmp(&other.0));
+        all
+    };
+    let mut bands = Vec::new();
+    for step in steps {
+        for (index, (level, low, high)) in intervals(step).into_iter().enumerate() {
+            if index == bands.len() {
+                bands.push(Band {
+                    label: format!("{level}% interval"),
+                    start,
+                    low: vec![origin],
+                    high: vec![origin],
+                });
+            }
+            bands[index].low.push(low);
+            bands[index].high.push(high);
+        }
+    }
+    bands
+}
+
+fn shades(forecast: &Forecast, series: &SeriesForecast) -> Vec<Shade> {
+    let shade = |label: &str, first, last| Shade {
+        label: label.to_owned(),
+        first,
+        last,
+    };
+    let at = |period| place(forecast, period);
+    let outages = forecast
+        .outages
+        .iter()
+        .map(|it| shade("Outage", at(it.first), at(it.last)));
+    let provisional = forecast
+        .provisional
+        .iter()
+        .map(|&it| shade("Provisional", at(it), at(it)));
+    let ahead = (forecast.periods.len()..).zip(&series.steps);
+    let closed = ahead.filter(|(_, step)| forecast.closures.contains(&step.period));
+    let closed = closed.map(|(place, _)| shade("Closed day", place, place));
+    outages.chain(provisional).chain(closed).collect()
 }

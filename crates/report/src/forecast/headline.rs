@@ -1,199 +1,163 @@
 //! What the report opens with.
 
-use malcast_forecast::{AlertKind, Change, Driver, Forecast, Frequency, Role};
+use malcast_forecast::{AlertKind, Driver, Forecast, Role, SeriesForecast, Step};
 
-use super::{Report, accuracy, charts, is_overall, name_period, range, signed_percent};
-use crate::layout::{Block, Card, Section, Tone, whole};
+use super::wording::{
+    chance, interval, name_day, name_headline, name_period, signed, signed_percent, threshold,
+};
+use super::{Report, accuracy, charts};
+use crate::layout::{Block, Card, Section, Tone, isolated, listed, whole};
 
 /// The most names on a card.
 const NAMED: usize = 3;
 
 pub(super) fn section(report: &Report) -> Option<Section> {
-    let (forecast, main) = (&report.forecast, report.main_series()?);
-    let (next, furthest) = (main.steps.first()?, main.steps.last()?);
-    let name = |period| name_period(forecast.frequency, period);
-    let subject = if is_overall(forecast, &main.series) {
-        "in all".to_owned()
-    } else {
-        format!("of {}", main.series)
-    };
-    let mut lead = format!(
-        "Expect about {} {subject} for {}",
-        whole(next.forecast),
-        name(next.period)
-    );
-    let comparison = main.comparison;
-    if let (Some(recent), Some(change)) = (comparison.recent, comparison.change) {
-        lead += &format!(
-            ", against a recent level of {} ({})",
-            whole(recent),
-            signed_percent(change)
-        );
-        if let (Some(earlier), Some(change)) = (comparison.last_year, comparison.change_on_year) {
-            lead += &format!(
-                " and {} a year before ({})",
-                whole(earlier),
-                signed_percent(change)
-            );
-        }
-    }
-    lead += &format!(
-        ". The odds are four to one that it lies in the range {}.",
-        range(next.lo_80, next.hi_80)
-    );
-    if main.steps.len() > 1 {
-        lead += &format!(
-            " For {} the forecast is {} ({}).",
-            name(furthest.period),
-            whole(furthest.forecast),
-            range(furthest.lo_80, furthest.hi_80)
-        );
-    }
-    if forecast.freshness.stale {
-        lead = format!(
-            "The counts are stale: they end on {}. {lead}",
-            name_period(Frequency::Day, forecast.freshness.last_day)
-        );
-    }
-    let label = match forecast.freshness.current {
-        true => format!("Expected this {}", forecast.frequency.name()),
-        false => format!("Expected for {}", name(next.period)),
-    };
-    let expected = Card::new(
-        label,
-        whole(next.forecast),
-        format!("80% range: {}", range(next.lo_80, next.hi_80)),
-    );
-    let cards = vec![
-        expected,
-        alert_card(report, "Surging", &[AlertKind::Surge], Tone::Alarm),
-        alert_card(
+    let asked = report.asked_forecast();
+    let (main, figures) = (report.main_series()?, asked.main_series()?);
+    let step = figures.steps.get(asked.headline())?;
+    let cards = [
+        Some(expected_card(asked, figures, step)),
+        asked.above.zip(step.chance).map(|(count, share)| {
+            let label = format!("Chance above {}", threshold(count));
+            Card::new(
+                label,
+                chance(share),
+                format!("For {}", name_headline(asked, figures.steps[0].period)),
+            )
+        }),
+        Some(alert_card(
             report,
-            "New or back",
+            "Surging",
+            &[AlertKind::Surge],
+            Tone::Alarm,
+        )),
+        Some(alert_card(
+            report,
+            "New or returned",
             &[AlertKind::New, AlertKind::Returned],
             Tone::Notice,
-        ),
-        alert_card(
+        )),
+        Some(alert_card(
             report,
-            "Dropped or gone quiet",
+            "Dropped or stopped",
             &[AlertKind::Drop, AlertKind::Stopped],
-            Tone::Plain,
-        ),
-        accuracy::card(report),
+            Tone::Notice,
+        )),
+        Some(accuracy::card(report)),
     ];
-    let alerts: Vec<_> = report
-        .all_alerts()
-        .filter(|alert| alert.series == main.series)
-        .collect();
+    let chart = charts::history_and_forecast(report, main);
     let mut blocks = vec![
-        Block::Lead(lead),
-        Block::Cards(cards),
-        Block::Charts(vec![charts::history_and_forecast(forecast, main, &alerts)]),
+        Block::Lead(lead(report, figures, step)),
+        Block::Cards(cards.into_iter().flatten().collect()),
+        Block::Charts(vec![charts::with_threshold(chart, report.forecast.above)]),
     ];
-    if main.role == Role::Total && !forecast.drivers.is_empty() {
-        let driver = |driver: &Driver| {
-            format!(
-                "{} {}{}",
-                driver.series,
-                if driver.difference > 0.0 { "+" } else { "−" },
-                whole(driver.difference.abs())
-            )
-        };
-        let drivers: Vec<String> = forecast.drivers.iter().map(driver).collect();
+    if main.role == Role::Total && !asked.drivers.is_empty() {
+        let driver = |it: &Driver| format!("{} ({})", isolated(&it.series), signed(it.difference));
         blocks.push(Block::Note(format!(
-            "The largest changes: {}.",
-            drivers.join(", ")
+            "The series whose forecasts differ most from their recent counts are {}.",
+            listed(asked.drivers.iter().map(driver), usize::MAX)
         )));
     }
-    blocks.extend(main.note.clone().map(Block::Note));
+    blocks.extend(
+        main.note
+            .as_ref()
+            .map(|note| Block::Note(format!("Caution: {note}."))),
+    );
     Some(Section::new("Outlook", blocks))
 }
 
-fn alert_card(report: &Report, label: &str, kinds: &[AlertKind], tone: Tone) -> Card {
-    let mut names: Vec<&str> = Vec::new();
-    for alert in report
-        .latest_alerts()
-        .filter(|alert| kinds.contains(&alert.kind) && !is_overall(&report.forecast, &alert.series))
-    {
-        if !names.contains(&alert.series.as_str()) {
-            names.push(&alert.series);
-        }
-    }
-    let total_too = report
-        .latest_alerts()
-        .any(|alert| kinds.contains(&alert.kind) && is_overall(&report.forecast, &alert.series));
-    if total_too && names.is_empty() {
-        names.push("The total");
-    }
-    let detail = match names.len() {
-        0 => "No series".to_owned(),
-        1..=NAMED => names.join(", "),
-        count => format!("{} and {} more", names[..NAMED].join(", "), count - NAMED),
+fn lead(report: &Report, series: &SeriesForecast, step: &Step) -> String {
+    let forecast = report.asked_forecast();
+    let (first, freshness) = (series.steps[0].period, forecast.freshness);
+    let what = match (report.unit(), report.is_overall(&series.series)) {
+        (Some(unit), true) => unit,
+        (Some(unit), false) => format!("{unit} of {}", report.subject(series)),
+        (None, true) => format!("as the total of {}", isolated(&report.scope.input)),
+        (None, false) => format!("as the count of {}", report.subject(series)),
     };
-    let tone = if names.is_empty() { Tone::Plain } else { tone };
-    Card {
-        tone,
-        ..Card::new(label, names.len().to_string(), detail)
-    }
+    let sentences = [
+        freshness.stale.then(|| {
+            format!(
+                "The counts are stale: they end on {}.",
+                name_day(freshness.last_day)
+            )
+        }),
+        Some(format!(
+            "Expect about {} {what} for {}, with an 80% prediction interval of {}.",
+            whole(step.forecast),
+            name_headline(forecast, first),
+            interval(step.lo_80, step.hi_80)
+        )),
+        comparison(forecast, series),
+        series.partial.map(|count| {
+            format!(
+                "Counting for {} is not over, and stands at {} so far.",
+                name_period(forecast.frequency, first),
+                whole(count)
+            )
+        }),
+    ];
+    Vec::from_iter(sentences.into_iter().flatten()).join(" ")
 }
 
-/// What about the collection, and not the threat, shapes the counts.
-pub(super) fn collection_notes(forecast: &Forecast) -> Vec<String> {
-    let name = |period| name_period(forecast.frequency, period);
-    let partial = forecast.partial.map(|period| {
-        format!(
-            "Counting for {} is not over, so its forecast is the count so far plus what is still to come.",
-            name(period)
-        )
-    });
-    // Only a run that lasts to the end is still waiting.
-    let latest = forecast.periods.iter().rev();
-    let waiting = latest.take_while(|period| {
-        forecast
-            .waiting_for_names()
-            .any(|waiting| waiting == **period)
-    });
-    let provisional = waiting.last().map(|&period| {
-        format!(
-            "From {}, many samples still wait for a name, so the families' counts may rise.",
-            name(period)
-        )
-    });
-    let late = forecast.late.first().map(|late| {
-        format!(
-            "From {}, rows are still arriving. The forecast allows for those that are expected.",
-            name(late.period)
-        )
-    });
-    let outages = forecast.outages.iter().map(|outage| {
-        let how = if outage.detected {
-            "Collection seems to have stopped"
-        } else {
-            "Nothing was collected"
-        };
-        format!(
-            "{how} from {} to {}. Those counts are treated as missing.",
-            name(outage.first),
-            name(outage.last)
-        )
-    });
-    let breaks = forecast.breaks.iter().map(|event| {
-        let change = if event.change == Change::Joined {
-            "joined"
-        } else {
-            "left"
-        };
-        format!(
-            "The source {} {change} at {}, which is not read as a change in the threat.",
-            event.source,
-            name(event.period)
-        )
-    });
-    partial
-        .into_iter()
-        .chain(provisional)
-        .chain(late)
-        .chain(outages)
-        .chain(breaks)
-        .collect()
+fn comparison(forecast: &Forecast, series: &SeriesForecast) -> Option<String> {
+    let compared = series.comparison;
+    let recent = match forecast.headline() {
+        0 => format!("the recent level of {}", whole(compared.recent?)),
+        last => format!(
+            "the {} of the last {}",
+            whole(compared.recent?),
+            forecast.frequency.count(last + 1)
+        ),
+    };
+    let on_year = compared
+        .last_year
+        .zip(compared.change_on_year)
+        .map(|(count, change)| {
+            format!(
+                ", and {} against the {} of a year before",
+                signed_percent(change),
+                whole(count)
+            )
+        });
+    Some(format!(
+        "That is {} against {recent}{}.",
+        signed_percent(compared.change?),
+        on_year.unwrap_or_default()
+    ))
+}
+
+fn expected_card(forecast: &Forecast, series: &SeriesForecast, step: &Step) -> Card {
+    let label = match (forecast.headline(), forecast.freshness.current) {
+        (0, true) => format!("Expected this {}", forecast.frequency.name()),
+        _ => format!(
+            "Expected for {}",
+            name_headline(forecast, series.steps[0].period)
+        ),
+    };
+    let detail = format!("80% interval: {}", interval(step.lo_80, step.hi_80));
+    Card::new(label, whole(step.forecast), detail)
+}
+
+fn alert_card(report: &Report, label: &str, kinds: &[AlertKind], tone: Tone) -> Card {
+    let (mut names, mut has_total) = (Vec::new(), false);
+    for alert in report.latest_alerts().filter(|it| kinds.contains(&it.kind)) {
+        let name = isolated(&alert.series);
+        if report.is_overall(&alert.series) {
+            has_total = true;
+        } else if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    if has_total && names.is_empty() {
+        names.push("The total".into());
+    }
+    match names.len() {
+        0 if report.can_tell_changes() => Card::new(label, "0", "No series"),
+        0 => Card::new(label, "Unknown", "Too little history"),
+        count => Card {
+            tone,
+            ..Card::new(label, whole(count as f64), listed(names, NAMED))
+        },
+    }
 }

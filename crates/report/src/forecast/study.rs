@@ -3,7 +3,7 @@
 use malcast_forecast::{Part, Point, SeriesStudy, Study};
 
 use super::charts::{axis, gaps};
-use super::period_cell;
+use super::wording::period_cell;
 use crate::layout::{Block, Cell, Chart, Grid, Line, Row, Section, Shade, Stroke, Tone, whole};
 
 /// So many series' figures are on the page; the others' unfold from the table of networks.
@@ -140,6 +140,7 @@ fn figures(study: &Study, series: &SeriesStudy) -> [Chart; 3] {
             study.frequency,
             points.first().map(|point| &point.period),
             points.len(),
+            0,
         );
         Chart {
             shades: vec![test.clone()],

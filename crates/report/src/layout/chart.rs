@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::text::printable;
+
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Chart {
     pub title: String,
@@ -17,11 +19,13 @@ pub(crate) struct Chart {
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub(crate) enum Axis {
-    /// Consecutive periods from `first`, an ISO date; `step` is `day`, `week` or `month`.
+    /// Consecutive periods from `first`, an ISO date; `step` names their frequency.
     Periods {
         first: String,
         step: String,
         length: usize,
+        /// How many of them are forecast. A chart that has any opens on the recent past.
+        ahead: usize,
     },
     /// Shares of 1, in rising order.
     Shares { label: String, values: Vec<f64> },
@@ -56,11 +60,10 @@ pub(crate) enum Stroke {
     Stacked,
 }
 
-/// A range around a forecast.
+/// A prediction interval.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Band {
     pub label: String,
-    pub opacity: f64,
     pub start: usize,
     #[serde(serialize_with = "compact")]
     pub low: Vec<f64>,
@@ -77,9 +80,9 @@ pub(crate) struct Shade {
 }
 
 impl Chart {
-    pub(crate) fn new(title: impl Into<String>, x: Axis, y_label: &str, lines: Vec<Line>) -> Self {
+    pub(crate) fn new(title: impl AsRef<str>, x: Axis, y_label: &str, lines: Vec<Line>) -> Self {
         Self {
-            title: title.into(),
+            title: printable(title.as_ref()).into_owned(),
             x,
             y_label: y_label.to_owned(),
             shares: false,
@@ -108,7 +111,7 @@ impl Line {
         values: impl IntoIterator<Item = f64>,
     ) -> Self {
         Self {
-            label: label.to_owned(),
+            label: printable(label).into_owned(),
             stroke,
             colour,
             start: 0,

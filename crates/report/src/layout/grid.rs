@@ -1,6 +1,7 @@
 //! Tables, which `assets/grid.js` sorts, searches and unfolds.
 
-use super::{Chart, decimal, percent, whole};
+use super::{Chart, Link, Selection, decimal, percent, whole};
+use crate::text::printable;
 
 /// A longer table gets a search box, and at first shows only so many rows.
 const SHORT: usize = 25;
@@ -15,6 +16,9 @@ pub(crate) struct Grid {
     pub rows: Vec<Row>,
     /// A matrix keeps its order and all of its rows.
     pub is_matrix: bool,
+    /// Whether print has every row, and not only those that are shown.
+    pub prints_whole: bool,
+    pub selection: Option<Selection>,
 }
 
 /// A row with a chart or with details unfolds from its first cell.
@@ -22,13 +26,22 @@ pub(crate) struct Grid {
 pub(crate) struct Row {
     pub cells: Vec<Cell>,
     pub chart: Option<Box<Chart>>,
-    /// Pairs of a term and its description.
-    pub details: Vec<(String, String)>,
+    pub details: Vec<Detail>,
+}
+
+/// A term, and the lines that describe it.
+#[derive(Debug, Clone)]
+pub(crate) struct Detail {
+    pub term: String,
+    pub lines: Vec<Cell>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Cell {
     pub text: String,
+    /// Follows the text, in a lighter colour.
+    pub note: Option<String>,
+    pub link: Option<Link>,
     /// What a number sorts by.
     pub key: Option<f64>,
     pub badge: Option<Tone>,
@@ -56,15 +69,17 @@ impl Grid {
             name: name.to_owned(),
             columns: columns
                 .into_iter()
-                .map(|column| column.as_ref().to_owned())
+                .map(|column| printable(column.as_ref()).into_owned())
                 .collect(),
             rows: rows.into_iter().map(Into::into).collect(),
             is_matrix: false,
+            prints_whole: false,
+            selection: None,
         }
     }
 
     pub(crate) fn is_searchable(&self) -> bool {
-        !self.is_matrix && self.rows.len() >= SEARCHABLE
+        self.selection.is_some() || !self.is_matrix && self.rows.len() >= SEARCHABLE
     }
 
     pub(crate) fn rows_shown(&self) -> usize {
@@ -95,11 +110,46 @@ impl Row {
     }
 }
 
+impl Detail {
+    /// `None` if there are no lines.
+    pub(crate) fn of(term: &str, lines: impl IntoIterator<Item = Cell>) -> Option<Self> {
+        let lines = Vec::from_iter(lines);
+        (!lines.is_empty()).then(|| Self {
+            term: term.to_owned(),
+            lines,
+        })
+    }
+
+    /// As [`of`](Self::of), for lines of plain text.
+    pub(crate) fn texts(
+        term: &str,
+        lines: impl IntoIterator<Item = impl ToString>,
+    ) -> Option<Self> {
+        Self::of(term, lines.into_iter().map(Cell::text))
+    }
+}
+
 impl Cell {
+    /// Control characters are spelled out, so that no name can reverse itself or its neighbours.
     pub(crate) fn text(text: impl ToString) -> Self {
         Self {
-            text: text.to_string(),
+            text: printable(&text.to_string()).into_owned(),
             ..Self::default()
+        }
+    }
+
+    /// Any name in the note has to be [`isolated`](super::isolated).
+    pub(crate) fn noting(self, note: impl Into<Option<String>>) -> Self {
+        Self {
+            note: note.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn leading_to(self, link: Link) -> Self {
+        Self {
+            link: Some(link),
+            ..self
         }
     }
 

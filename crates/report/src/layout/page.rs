@@ -1,7 +1,8 @@
 use askama::Template;
 
-use super::{Chart, Grid, Tone};
+use super::{Chart, Detail, Grid, Link, Tone};
 use crate::Error;
+use crate::text::printable;
 
 const STYLE: &str = concat!(
     include_str!("../../vendor/uplot/uPlot.min.css"),
@@ -13,8 +14,12 @@ const SCRIPT: &str = concat!(
     include_str!("../../vendor/uplot/LICENSE"),
     "\n*/\n",
     include_str!("../../vendor/uplot/uPlot.iife.min.js"),
+    include_str!("../../assets/page.js"),
     include_str!("../../assets/plot.js"),
+    include_str!("../../assets/zoom.js"),
     include_str!("../../assets/chart.js"),
+    include_str!("../../assets/selection.js"),
+    include_str!("../../assets/fit.js"),
     include_str!("../../assets/grid.js"),
 );
 
@@ -32,6 +37,7 @@ pub(crate) struct Section {
     pub blocks: Vec<Block>,
 }
 
+/// Any name in a block's sentences has to be [`isolated`](super::isolated).
 #[derive(Debug)]
 pub(crate) enum Block {
     Cards(Vec<Card>),
@@ -40,6 +46,9 @@ pub(crate) enum Block {
     /// How to read it.
     Note(String),
     List(Vec<String>),
+    /// A list that stays closed under its summary until the reader opens it.
+    Folded(String, Vec<String>),
+    Details(Vec<Detail>),
     Grid(Grid),
     /// Side by side where there is room.
     Charts(Vec<Chart>),
@@ -52,6 +61,7 @@ pub(crate) struct Card {
     pub value: String,
     pub detail: String,
     pub tone: Tone,
+    pub link: Option<Link>,
 }
 
 impl Page {
@@ -80,6 +90,7 @@ impl Card {
             value: value.into(),
             detail: detail.into(),
             tone: Tone::Plain,
+            link: None,
         }
     }
 }

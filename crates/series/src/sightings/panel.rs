@@ -40,6 +40,10 @@ impl Selection {
             return Ok(None);
         };
         panel.counted = Some(self.tally.counted.name().to_owned());
+        let sources = BTreeSet::from_iter(self.counts(&kinds).map(|count| count.source));
+        let name = |source: u32| self.tally.sources[source as usize].name.clone();
+        panel.sources = sources.into_iter().map(name).collect();
+        panel.sources.sort();
         // Distinct hosts do not add up over days.
         if self.tally.counted == Count::Hosts {
             return Ok(Some(panel));

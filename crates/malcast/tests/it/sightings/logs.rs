@@ -413,7 +413,7 @@ fn every_result_says_what_it_counts() {
     }
     sandbox.succeed("report -o page.html --since 2026-09-01");
     let page = std::fs::read_to_string(sandbox.path("page.html")).unwrap();
-    assert!(page.contains("They count events.") && !page.contains("2026-08-24"));
+    assert!(page.contains("Events per week") && !page.contains("2026-08-24"));
 }
 
 #[test]
