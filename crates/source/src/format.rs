@@ -6,7 +6,7 @@ use crate::archive::{disc, mail, tar};
 use crate::codec::Codec;
 
 /// So many first bytes are enough for [`Format::of`].
-const HEAD: u64 = 512;
+pub(crate) const HEAD: u64 = 512;
 
 /// Something that holds other files, and has a signature that no other file has by chance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

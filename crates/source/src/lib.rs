@@ -29,6 +29,6 @@ pub use error::Error;
 pub use format::{has_signature, starts_like_archive};
 pub use mount::{Mount, mount, mounted};
 pub use name::{name_of, path_of, path_of_bytes, spell_out};
-pub use stream::{Stream, open, open_bytes};
+pub use stream::{Stream, open, open_bytes, peek};
 pub use unreadable::{Fault, Unreadable};
 pub use whole::{is_drafting, write_whole};

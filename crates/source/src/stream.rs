@@ -118,11 +118,21 @@ fn or_workbook(mut error: Error) -> Error {
     error
 }
 
-fn from_pipe(name: &str, mut pipe: Box<dyn Read + Send>, depth: u8) -> Result<Vec<Stream>, Error> {
+/// Up to `count` first bytes of a reader, which then still gives all its bytes.
+pub fn peek(reader: &mut Box<dyn Read + Send>, count: u64) -> io::Result<Vec<u8>> {
+    let head = format::first_bytes(reader, count)?;
+    let rest = std::mem::replace(reader, Box::new(io::empty()));
+    *reader = Box::new(Cursor::new(head.clone()).chain(rest));
+    Ok(head)
+}
+
+fn from_pipe(
+    name: &str,
+    mut reader: Box<dyn Read + Send>,
+    depth: u8,
+) -> Result<Vec<Stream>, Error> {
     let failed = |cause| Error::io(name, cause);
-    let head = format::head(&mut pipe).map_err(failed)?;
-    let format = Format::of(&head);
-    let mut reader = Box::new(Cursor::new(head).chain(pipe));
+    let format = Format::of(&peek(&mut reader, format::HEAD).map_err(failed)?);
     let name = name.to_owned();
     match format {
         None => Ok(vec![Stream { name, reader }]),

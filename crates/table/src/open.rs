@@ -1,9 +1,9 @@
 //! From a path to the streams of its tables, and a look at the start of one.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::path::Path;
 
-use malcast_source::Stream;
+use malcast_source::{Stream, peek};
 
 use crate::columnar::{Frame, PARQUET_MAGIC, plain_file};
 use crate::workbook::ZIP_MAGIC;
@@ -61,17 +61,12 @@ impl Preview {
 
     /// Reads ahead. The stream still gives all its bytes.
     pub fn of(stream: &mut Stream) -> Result<Self, Error> {
-        let (name, mut bytes) = (stream.name.clone(), Vec::new());
-        let mut read = |bytes: &mut Vec<u8>, most| {
-            let read = stream.reader.by_ref().take(most).read_to_end(bytes);
-            read.map_err(|cause| Error::io(&name, cause))
-        };
-        read(&mut bytes, PREVIEW_BYTES)?;
+        let name = stream.name.clone();
+        let mut read = |most| peek(&mut stream.reader, most).map_err(|it| Error::io(&name, it));
+        let mut bytes = read(PREVIEW_BYTES)?;
         if is_binary(&bytes) && plain_file(&name).is_none() {
-            read(&mut bytes, MAX_PREVIEW_BYTES)?;
+            bytes = read(MAX_PREVIEW_BYTES)?;
         }
-        let rest = std::mem::replace(&mut stream.reader, Box::new(std::io::empty()));
-        stream.reader = Box::new(Cursor::new(bytes.clone()).chain(rest));
         Ok(Self { name, bytes })
     }
 

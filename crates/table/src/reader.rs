@@ -2,6 +2,8 @@ use std::collections::VecDeque;
 use std::io::{BufRead, Cursor, Read};
 use std::path::Path;
 
+use malcast_source::peek;
+
 use crate::columnar::{Batches, Frame, PARQUET_MAGIC, TextRows};
 use crate::delimited::Delimited;
 use crate::header::{Expected, HEAD_ROWS, Head, find_delimiter, find_header, same_name};
@@ -51,16 +53,13 @@ impl Reader {
     /// Reads as far as the header. `expected` lists column names that the caller would know: they
     /// tell the header from the titles above it, and none of them is required.
     pub fn new(name: &str, mut input: Input, expected: &[&str]) -> Result<Self, Error> {
-        let mut magic = Vec::new();
-        let read = input.by_ref().take(MAGIC_BYTES).read_to_end(&mut magic);
-        read.map_err(|cause| Error::io(name, cause))?;
+        let magic = peek(&mut input, MAGIC_BYTES).map_err(|cause| Error::io(name, cause))?;
         if let Some((_, cause)) = OTHER_FILES
             .iter()
             .find(|(start, _)| magic.starts_with(start))
         {
             return Err(Error::of(name, *cause));
         }
-        let input = Box::new(Cursor::new(magic.clone()).chain(input));
         let mut reader = Self {
             name: name.to_owned(),
             header: Row::default(),

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::community::Community;
-use super::{Cluster, ClusteredSample, Clustering, SharedContent};
+use super::{Cluster, ClusteredSample, Clustering, MemberContent};
 use crate::{Corpus, CorpusSample, Match, Warnings};
 
 /// A file or a row.
@@ -79,7 +79,7 @@ impl<'a> DistinctSamples<'a> {
     }
 
     /// The result, from the communities of the distinct samples and what each of them shares.
-    pub(super) fn describe(&self, mut found: Vec<(Community, Vec<SharedContent>)>) -> Clustering {
+    pub(super) fn describe(&self, mut found: Vec<(Community, Vec<MemberContent>)>) -> Clustering {
         found.sort_by_cached_key(|(community, _)| {
             let indexes = || community.members.iter().flat_map(|it| &self.copies[it.0]);
             (Reverse(indexes().count()), indexes().min().copied())

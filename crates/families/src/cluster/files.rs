@@ -10,7 +10,7 @@ use crate::{Match, Sketch, SketchIndex};
 
 /// How files are compared. Below, `h` of the `n` files hold a key.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Comparison {
+pub(super) enum Measure {
     /// For executables, most of which is libraries and a compiler's idioms. A key weighs `1 / h`,
     /// so that what few files hold decides, however many others there are. Strings outlast a
     /// rebuild and code outlasts their encryption, so the higher of those two cosines counts, for
@@ -22,7 +22,7 @@ pub(super) enum Comparison {
     WholeContent,
 }
 
-impl Comparison {
+impl Measure {
     pub(super) fn of(file: &SketchedFile) -> Self {
         if file.is_executable {
             Self::RareContent
@@ -55,7 +55,7 @@ impl Comparison {
 
 /// Some files that are compared in one way.
 pub(super) struct FileSpace<'a> {
-    comparison: Comparison,
+    measure: Measure,
     /// By [`ContentKind`].
     kinds: [Sketches<'a>; 3],
 }
@@ -83,16 +83,16 @@ struct Lookup {
 impl<'a> FileSpace<'a> {
     /// These files, numbered in this order.
     pub(super) fn new(
-        comparison: Comparison,
+        measure: Measure,
         files: impl Iterator<Item = &'a SketchedFile> + Clone,
     ) -> Self {
         let of_kind = |kind: ContentKind| {
             let sketches = files.clone().map(|file| &file.sketches[kind as usize]);
             let sketches = sketches.map(|sketch| (!sketch.is_empty()).then_some(sketch));
-            Sketches::new(comparison, sketches.collect())
+            Sketches::new(measure, sketches.collect())
         };
         Self {
-            comparison,
+            measure,
             kinds: ContentKind::ALL.map(of_kind),
         }
     }
@@ -110,15 +110,15 @@ impl<'a> FileSpace<'a> {
     fn compare(&self, a: usize, b: usize, cosine: fn(&Weighed<'a>, &Weighed<'a>) -> f32) -> f32 {
         let of_kind =
             |it: &Sketches<'a>| Some(cosine(it.weighed[a].as_ref()?, it.weighed[b].as_ref()?));
-        (self.comparison).similarity(self.kinds.each_ref().map(of_kind))
+        (self.measure).similarity(self.kinds.each_ref().map(of_kind))
     }
 }
 
 impl Space for FileSpace<'_> {
     fn linking(&self) -> Linking {
-        match self.comparison {
-            Comparison::RareContent => Linking::Majority,
-            Comparison::WholeContent => Linking::Contrast,
+        match self.measure {
+            Measure::RareContent => Linking::Majority,
+            Measure::WholeContent => Linking::Contrast,
         }
     }
 
@@ -155,11 +155,11 @@ impl Space for FileSpace<'_> {
 }
 
 impl<'a> Sketches<'a> {
-    fn new(comparison: Comparison, sketches: Vec<Option<&'a Sketch>>) -> Self {
+    fn new(measure: Measure, sketches: Vec<Option<&'a Sketch>>) -> Self {
         let whole = Lookup::new(sketches.iter().copied().enumerate());
         let weigh = |(sample, sketch): (usize, Option<&'a Sketch>)| {
             let frequencies = whole.frequencies(sample);
-            let weights = frequencies.map(|(holders, files)| comparison.weight(holders, files));
+            let weights = frequencies.map(|(holders, files)| measure.weight(holders, files));
             Some(Weighed::new(sketch?, weights))
         };
         Self {

@@ -30,8 +30,8 @@ use rayon::prelude::*;
 pub use background::Background;
 use community::{Community, communities};
 use distinct::{DistinctSamples, GivenSample};
-use files::{Comparison, FileSpace};
-pub use result::{Cluster, ClusteredSample, Clustering, SharedContent};
+use files::{FileSpace, Measure};
+pub use result::{Cluster, ClusteredSample, Clustering, MemberContent};
 use rows::RowSpace;
 pub(crate) use sketched::SketchedFile;
 
@@ -57,11 +57,11 @@ pub fn cluster_files(
     });
     let samples = DistinctSamples::of_files(given.collect());
     let mut clusters = Vec::new();
-    for comparison in [Comparison::RareContent, Comparison::WholeContent] {
+    for measure in [Measure::RareContent, Measure::WholeContent] {
         let file = |&sample: &usize| &files[samples.first_copy(sample)];
-        let chosen = (0..samples.len()).filter(|it| Comparison::of(&file(it).1) == comparison);
+        let chosen = (0..samples.len()).filter(|it| Measure::of(&file(it).1) == measure);
         let chosen = Vec::from_iter(chosen);
-        let space = FileSpace::new(comparison, chosen.iter().map(|it| &file(it).1));
+        let space = FileSpace::new(measure, chosen.iter().map(|it| &file(it).1));
         let found = communities(&space, chosen.len(), resolution, progress)?;
 
         progress.stage("Describing clusters", found.len() as u64);

@@ -25,12 +25,12 @@ pub struct Cluster {
     pub similarity: Option<f32>,
     /// What most of its members hold and few other samples do, the most telling first. A cluster of
     /// one has none, nor has one of a table's rows.
-    pub shared: Vec<SharedContent>,
+    pub shared: Vec<MemberContent>,
 }
 
 /// A string, an import or an n-gram that members of a cluster hold, its exemplar among them.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct SharedContent {
+pub struct MemberContent {
     /// For people, such as `string "cmd.exe /c del"`.
     pub text: String,
     /// The same for programs.
@@ -39,7 +39,7 @@ pub struct SharedContent {
     pub holders: Holders,
 }
 
-impl std::fmt::Display for SharedContent {
+impl std::fmt::Display for MemberContent {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Holders { samples, of } = self.holders;
         write!(formatter, "{} ({samples} of {of})", self.text)

@@ -6,7 +6,7 @@ use malcast_samples::Handle;
 use super::community::Community;
 use super::files::FileSpace;
 use super::sketched::{ContentKind, SketchedFile};
-use super::{Background, SharedContent};
+use super::{Background, MemberContent};
 use crate::reading::Reading;
 use crate::sketch::key_hash;
 use crate::{Error, Evidence, Holders};
@@ -31,7 +31,7 @@ pub(super) fn shared_content(
     copies: impl Fn(usize) -> usize,
     exemplar: &Handle,
     background: &Background,
-) -> Result<Vec<SharedContent>, Error> {
+) -> Result<Vec<MemberContent>, Error> {
     let members = Vec::from_iter(community.members.iter().map(|it| (it.0, copies(it.0))));
     let size: usize = members.iter().map(|it| it.1).sum();
     if size < 2 {
@@ -55,7 +55,7 @@ pub(super) fn shared_content(
                     return true;
                 };
                 let evidence = Evidence::new(sampling.view, content, None, offset, candidate.score);
-                let piece = SharedContent {
+                let piece = MemberContent {
                     text: evidence.text,
                     content: evidence.content,
                     holders: Holders {

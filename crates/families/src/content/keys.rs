@@ -83,7 +83,7 @@ impl Sampling {
         let mut keys = Vec::new();
         match self.kind {
             KeyKind::Bytes => {
-                for (start, bytes) in reading.held.pieces() {
+                for (start, _, bytes) in reading.held.stretches() {
                     byte_keys(bytes, start, self.limit, &mut keys);
                 }
             }

@@ -47,13 +47,7 @@ impl HeldBytes {
         1.0 - self.beyond as f32 / (self.bytes.len() as f32 + self.beyond as f32).max(1.0)
     }
 
-    /// The stretches without a gap, each with its position.
-    pub(super) fn pieces(&self) -> impl Iterator<Item = (usize, &[u8])> {
-        let ranges = (0..=self.resumes.len()).map(|piece| self.piece(piece).0);
-        ranges.map(|range| (range.start, &self.bytes[range]))
-    }
-
-    /// The same, each with its position and its offset.
+    /// The stretches without a gap, each with its position and its offset.
     pub(crate) fn stretches(&self) -> impl Iterator<Item = (usize, u64, &[u8])> {
         let pieces = (0..=self.resumes.len()).map(|piece| self.piece(piece));
         pieces.map(|(range, offset)| (range.start, offset, &self.bytes[range]))

@@ -1,6 +1,6 @@
 //! Lines and values, as the formats of features spell them.
 
-use std::io::{self, BufRead, Cursor, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 
 use malcast_table::{Error, decode};
 
@@ -13,11 +13,7 @@ pub(super) type Lines<'a> = dyn Iterator<Item = Result<(u64, String), Error>> + 
 
 /// The start of an input, which can still be read from there.
 pub(super) fn peek(input: &mut Box<dyn Read + Send>) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    input.take(HEAD_BYTES).read_to_end(&mut head)?;
-    let rest = std::mem::replace(input, Box::new(io::empty()));
-    *input = Box::new(Cursor::new(head.clone()).chain(rest));
-    Ok(head)
+    malcast_source::peek(input, HEAD_BYTES)
 }
 
 pub(super) fn lines(

@@ -24,10 +24,9 @@ mod tree;
 mod virustotal;
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
 
 use malcast_progress::{Cancelled, Progress};
-use malcast_source::Stream;
+use malcast_source::{Stream, peek};
 use malcast_table::{DateOrder, Reader};
 
 use crate::{Error, Events, Kind, Seconds, Sighting, Span, Zone};
@@ -143,12 +142,7 @@ pub fn read(
     sink: &mut Sink<'_>,
 ) -> Result<Reading, Error> {
     let Stream { name, mut reader } = stream;
-    let mut head = Vec::new();
-    reader
-        .by_ref()
-        .take(HEAD_BYTES)
-        .read_to_end(&mut head)
-        .map_err(|cause| Error::io(&name, cause))?;
+    let head = peek(&mut reader, HEAD_BYTES).map_err(|cause| Error::io(&name, cause))?;
     let is_json = json::starts(&head);
     if let Some(end) = head.iter().position(|byte| *byte == b'\n')
         && !is_json
@@ -160,13 +154,12 @@ pub fn read(
             "JSON starts on the next line; remove this one",
         ));
     }
-    let input = Box::new(Cursor::new(head).chain(reader));
     let mut collector = Collector::new(&name, options, progress, sink);
     if is_json {
-        json::read(input, &mut collector)?;
+        json::read(reader, &mut collector)?;
     } else {
         read_table(
-            Reader::new(&name, input, &layout::expected(options))?,
+            Reader::new(&name, reader, &layout::expected(options))?,
             &mut collector,
         )?;
     }

@@ -10,7 +10,7 @@ mod prediction_table;
 pub(crate) use cluster::keep_rows;
 pub use cluster::{ClusterOptions, cluster};
 pub use evaluate::{EvaluateOptions, SplitBy, evaluate, evaluate_corpus, folds};
-pub use malcast_families::cluster::{Cluster, ClusteredSample, Clustering, SharedContent};
+pub use malcast_families::cluster::{Cluster, ClusteredSample, Clustering, MemberContent};
 pub use malcast_families::evaluate::{
     Confusion, Difference, Evaluation, FamilyAccuracy, FamilyScore, MonthScore, Predictions,
     SamplePrediction, Score, SplitMethod, SplitSummary, Suspect, Unseen, UnseenFamily,

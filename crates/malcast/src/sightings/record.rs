@@ -14,7 +14,7 @@ use malcast_store::Store;
 
 use super::options::store_path;
 use crate::{Context, Error, Outcome, Result};
-use malcast_series::start_of;
+use malcast_series::{day_of, start_of};
 
 /// Whether, where and under which date verdicts are kept.
 #[derive(Debug, Clone, Default)]
@@ -27,6 +27,12 @@ pub struct RecordOptions {
     /// sighting in the store wins
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub seen: Option<Date>,
+    /// The samples were seen on the day of their verdict, in UTC; for a run that follows a folder
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, conflicts_with = "seen", requires = "record")
+    )]
+    pub seen_today: bool,
     /// The store [default: MALCAST_DB, else the one in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", requires = "record"))]
     pub db: Option<PathBuf>,
@@ -35,7 +41,10 @@ pub struct RecordOptions {
 impl RecordOptions {
     /// The start of the day on which the samples were seen, if it is given and plausible.
     pub(crate) fn seen_at(&self) -> Result<Option<Seconds>> {
-        let seen = self.seen.map(start_of);
+        let today = self
+            .seen_today
+            .then(|| day_of(Timestamp::now().as_second()));
+        let seen = self.seen.or(today).map(start_of);
         if seen.is_some_and(|seen| !malcast_feeds::plausible_dates().contains(&seen)) {
             return Err(Error::Usage(
                 "--seen is before 1980, or years ahead; correct it".into(),
@@ -123,7 +132,7 @@ pub fn record(
     writer.commit()?;
 
     if let (None, new @ 1..) = (seen, imported.changes.new) {
-        outcome.warnings.push(format!("{new} recorded samples have no known first sighting, and are not counted until a feed dates them; --seen gives them a date"));
+        outcome.warnings.push(format!("{new} recorded samples have no known first sighting, and are not counted until a feed dates them; --seen or --seen-today gives them a date"));
     }
     if unhashed > 0 {
         outcome.warnings.push(format!(

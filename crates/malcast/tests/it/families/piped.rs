@@ -129,6 +129,19 @@ fn a_verdict_is_in_the_store_when_it_is_printed() {
 }
 
 #[test]
+fn a_followed_sample_can_be_dated_by_its_verdict() {
+    let sandbox = trained();
+    let today = || jiff::Timestamp::now().strftime("%F").to_string();
+    let first_day = today();
+    let mut following = Following::new(&sandbox, "--record --seen-today --format csv");
+    following.ask(&format!("q/{}\n", FAMILIES[0]), FAMILIES[0]);
+    assert_eq!(following.end().status, 0);
+    let counts = sandbox.succeed("counts --every day --format csv").rows();
+    assert_eq!(counts[0]["count"], "1");
+    assert!([first_day, today()].contains(&counts[0]["period"]));
+}
+
+#[test]
 fn a_document_and_the_page_hold_every_batch() {
     let sandbox = trained();
     let mut following = Following::new(&sandbox, "--format json --html page.html");

@@ -98,8 +98,8 @@ fn a_verdict_is_dated_by_a_sighting_or_by_the_user_and_never_by_the_clock() {
         });
     let options = RecordOptions {
         record: true,
-        seen: None,
         db: Some(sandbox.path("default.db")),
+        ..RecordOptions::default()
     };
     assert!(
         record(&verdicts, &options, &Context::default())
