@@ -1,5 +1,7 @@
 mod published;
 
+use std::io::Cursor;
+
 use serde_json::json;
 
 use super::*;
