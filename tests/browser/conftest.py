@@ -1,9 +1,12 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from inputs import outbreak_counts, write_counts
 from playwright.sync_api import sync_playwright
 
 PROGRAM = Path(os.environ.get("MALCAST", "target/debug/malcast")).resolve()
@@ -13,6 +16,10 @@ NO_BACKGROUND_TRAFFIC = [
     "--disable-sync",
     "--disable-quic",
 ]
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
+# A4 within the pages' margins, in CSS pixels.
+PAPER = {"width": 688, "height": 1016}
 
 
 @pytest.fixture(scope="session")
@@ -24,13 +31,22 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def malcast(demo):
-    def run(*words):
-        command = [PROGRAM, *map(str, words)]
+    def run(*words, **variables):
+        command, env = [PROGRAM, *map(str, words)], os.environ | variables
         return subprocess.run(
-            command, cwd=demo, check=True, stdout=subprocess.PIPE, text=True
+            command, cwd=demo, env=env, check=True, stdout=subprocess.PIPE, text=True
         ).stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def outbreak(malcast, tmp_path_factory):
+    """The report on `outbreak_counts`, which lie beside it as counts.csv."""
+    folder = tmp_path_factory.mktemp("outbreak")
+    counts = write_counts(folder / "counts.csv", outbreak_counts())
+    malcast("report", counts, "-o", folder / "report.html")
+    return folder / "report.html"
 
 
 @pytest.fixture(scope="session")
@@ -63,3 +79,46 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@dataclass
+class Medium:
+    """What a page is read on. A page for print is arranged on a desktop first."""
+
+    name: str
+    visit: Callable
+
+    def open(self, path, **settings):
+        return self.visit(path, **(PHONE if self.name == "phone" else DESKTOP), **settings)
+
+    def choose(self, control):
+        control.tap() if self.name == "phone" else control.click()
+
+    def print(self, page):
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        page.emulate_media(media="print")
+        page.set_viewport_size(PAPER)
+
+    def present(self, page):
+        if self.name == "print":
+            self.print(page)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        return page
+
+    def read(self, path, **settings):
+        return self.present(self.open(path, **settings))
+
+
+@pytest.fixture(params=["desktop", "phone", "print"])
+def medium(request, visit):
+    return Medium(request.param, visit)
+
+
+@pytest.fixture(params=["desktop", "phone"])
+def screen(request, visit):
+    return Medium(request.param, visit)
+
+
+@pytest.fixture
+def paper(visit):
+    return Medium("print", visit)

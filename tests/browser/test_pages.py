@@ -1,156 +1,156 @@
-import csv
-import io
-import random
+"""What all pages share: their width, their tables, and how they write names."""
+
+import re
 import shutil
-import struct
-from datetime import date, timedelta
 
 import pytest
+from inputs import HOSTILE, write_counts, write_table
+from locators import assert_drawn, column, grid, number
 from playwright.sync_api import expect
 
 PAGES = ["report.html", "evaluation.html", "triage.html"]
-HOSTILE = ["</script><img src=x onerror=alert(1)>", "=cmd|x", 'say "hi" it\'s <!--', "\x1b[31mred"]
-# Axes and text are grey, so a pixel with a strong hue belongs to a line or a fan.
-COLOURED_PIXELS = """canvas => {
-    const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    let count = 0;
-    for (let i = 0; i < data.length; i += 4) {
-        count += data[i + 3] && Math.abs(data[i] - data[i + 2]) > 60;
+TABLES = [
+    ("report.html", "series", "Forecast"),
+    ("evaluation.html", "families", "Samples"),
+    ("triage.html", "verdicts", "Similarity"),
+]
+# The numbers that show only in part, in the cards and wherever a table is scrolled to.
+CUT_NUMBERS = """async () => {
+    const cut = new Set();
+    const check = (cell, from, to) => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        const {left, right} = range.getBoundingClientRect();
+        const shown = Math.min(right, to) - Math.max(left, from);
+        const isMasked = getComputedStyle(cell).filter !== "none";
+        if (shown > 1 && shown < right - left - 1 && !isMasked) cut.add(cell.textContent);
+    };
+    for (const value of document.querySelectorAll(".cards .value")) {
+        const {left, right} = value.getBoundingClientRect();
+        check(value, left, right);
     }
-    return count;
+    for (const scroller of document.querySelectorAll(".scroll")) {
+        for (let x = 0; x <= scroller.scrollWidth - scroller.clientWidth; x += 37) {
+            scroller.scrollLeft = x;
+            await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+            const [from, to] = [scroller.querySelector("th"), scroller]
+                .map(it => it.getBoundingClientRect().right);
+            scroller.querySelectorAll("td[data-key]").forEach(cell => check(cell, from, to));
+        }
+    }
+    return [...cut];
 }"""
-
-
-def grid(page, name):
-    return page.locator(".grid", has=page.get_by_role("region", name=name, exact=True))
-
-
-def column(table, heading):
-    place = table.locator("thead th").all_inner_texts().index(heading)
-    return table.locator(f"tbody tr:first-child > :nth-child({place + 1})").all_text_contents()
-
-
-def assert_drawn(charts, at_least):
-    assert charts.count() >= at_least
-    for chart in charts.all():
-        assert chart.locator(".uplot canvas").evaluate(COLOURED_PIXELS) > 20
-
-
-def write_counts(path, names, weeks):
-    chance = random.Random(0)
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["unique_id", "ds", "y"])
-        for name in names:
-            level = chance.lognormvariate(4, 2)
-            for week in range(weeks):
-                count = round(level * chance.lognormvariate(0, 0.4))
-                writer.writerow([name, date(2020, 1, 6) + timedelta(weeks=week), count])
-    return path
+# Where on its line each of some texts begins, within an element that has one text node.
+LEFT_EDGES = """(element, texts) => texts.map(text => {
+    const [range, node] = [new Range(), element.firstChild];
+    range.setStart(node, node.data.indexOf(text));
+    range.setEnd(node, node.data.indexOf(text) + text.length);
+    const {top, left} = range.getBoundingClientRect();
+    return [Math.round(top / 10), left];
+})"""
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("name", PAGES[:2])
-def test_charts_are_drawn(visit, demo, name, scheme):
-    assert_drawn(visit(demo / name, color_scheme=scheme).locator(".charts figure"), 2)
+def test_charts_are_drawn(medium, demo, name, scheme):
+    assert_drawn(medium.read(demo / name, color_scheme=scheme).locator(".charts figure"), 2)
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_fits_a_phone(visit, demo, name):
-    page = visit(demo / name, viewport={"width": 360, "height": 740})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+def test_a_page_fits_its_medium_and_cuts_no_number(medium, demo, name):
+    page = medium.read(demo / name)
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+    assert page.evaluate(CUT_NUMBERS) == []
 
 
-@pytest.mark.parametrize(
-    ("name", "table", "heading"),
-    [
-        ("report.html", "series", "Forecast"),
-        ("evaluation.html", "families", "Samples"),
-        ("triage.html", "verdicts", "Similarity"),
-    ],
-)
-def test_tables_sort_and_search(visit, demo, name, table, heading):
-    table = grid(visit(demo / name), table)
+def test_numbers_in_the_millions_are_not_cut(medium, outbreak):
+    page = medium.read(outbreak)
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+    assert page.evaluate(CUT_NUMBERS) == []
+
+
+@pytest.mark.parametrize(("name", "table"), [it[:2] for it in TABLES])
+def test_a_rows_name_stays_in_view_when_its_table_scrolls(medium, demo, name, table):
+    first = grid(medium.read(demo / name), table).locator("tbody tr").first
+    first.locator("td").last.scroll_into_view_if_needed()
+    first.evaluate("row => row.closest('.scroll').scrollLeft = 9999")
+    expect(first.locator("td").last).to_be_in_viewport(ratio=0.9)
+    expect(first.locator("th")).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.mark.parametrize(("name", "table", "heading"), TABLES)
+def test_tables_sort(screen, demo, name, table, heading):
+    table = grid(screen.open(demo / name), table)
     first = table.locator("thead th").first.inner_text()
-    names = column(table, first)
-    numbers = sorted(float(text) for text in column(table, heading))
+    names = sorted(column(table, first), key=str.lower)
+    numbers = sorted(map(number, column(table, heading)))
     for expected in (numbers[::-1], numbers):
         table.get_by_role("button", name=heading).press("Enter")
-        assert [float(text) for text in column(table, heading)] == expected
-    for expected in (sorted(names, key=str.lower), sorted(names, key=str.lower, reverse=True)):
-        table.locator("thead button").first.click()
+        assert list(map(number, column(table, heading))) == expected
+    for expected in (names, names[::-1]):
+        screen.choose(table.locator("thead button").first)
         assert column(table, first) == expected
-    table.get_by_role("searchbox").fill(names[-1].upper())
-    assert column(table, first) == [names[-1]]
 
 
-def test_the_report_shows_the_figures_of_the_forecast_command(visit, demo, malcast):
-    output = malcast("forecast", "--db", "sightings.db", "--by", "family", "--format", "csv")
-    expected = {}
-    for row in csv.DictReader(io.StringIO(output)):
-        expected.setdefault(row["series"], f"{float(row['forecast']):,.0f}")
-    table = grid(visit(demo / "report.html"), "series")
-    assert dict(zip(column(table, "Series"), column(table, "Forecast"), strict=True)) == expected
-
-
-def test_a_series_unfolds_into_a_chart_that_the_pointer_and_the_keys_read(visit, demo):
-    table = grid(visit(demo / "report.html"), "series")
-    table.get_by_role("button", name="Cedar").click()
-    chart = table.locator("figure:visible")
-    assert_drawn(chart, 1)
-    expect(chart.locator(".legend")).to_contain_text("Surge")
-    chart.locator(".plot").press("End")
-    expect(chart.locator(".readout")).to_contain_text("80% range: ")
-    chart.locator(".u-over").hover()
-    expect(chart.locator(".readout")).to_contain_text("Count: ")
-
-
-def test_a_chart_saves_as_a_slide(visit, demo):
-    page = visit(demo / "report.html")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save image").first.click()
-    image = download.value.path().read_bytes()
-    assert (image[1:4], struct.unpack(">II", image[16:24])) == (b"PNG", (1280, 720))
-
-
-def test_triage_gives_evidence_and_clusters_the_unknowns(visit, demo):
-    page = visit(demo / "triage.html")
-    assert column(grid(page, "clusters"), "Samples") == ["4"]
-    verdicts = grid(page, "verdicts")
-    verdicts.get_by_role("searchbox").fill("Alder/alder")
-    named = verdicts.locator("tbody", has_not_text="unknown").first
-    named.get_by_role("button").click()
-    expect(named.get_by_text("Evidence").first).to_be_visible()
-
-
-def test_the_paper_preset_adds_the_figures_of_the_study(visit, malcast, tmp_path):
-    counts, path = write_counts(tmp_path / "c.csv", ["Trojan"], 80), tmp_path / "paper.html"
-    pinned = ["--lags", 3, "--hidden", 4, "--activation", "relu", "--optimiser", "adamax"]
-    malcast("report", counts, "--preset", "paper", *pinned, "-o", path)
-    page = visit(path)
-    assert_drawn(page.locator(".charts figure", has_text="Fitted"), 2)
-    assert column(grid(page, "variance ratios"), "q") == ["2", "4", "8", "16"]
-
-
-def test_hostile_names_stay_text_in_the_report(visit, malcast, tmp_path):
-    counts, path = write_counts(tmp_path / "c.csv", HOSTILE, 40), tmp_path / "hostile.html"
-    malcast("report", counts, "--title", HOSTILE[0], "-o", path)
-    page = visit(path)
+def test_the_footer_counts_the_matches(medium, outbreak):
+    page = medium.open(outbreak)
     table = grid(page, "series")
-    for button in table.locator("tbody button").all()[::-1]:
-        button.click()
-    assert set(table.locator("figcaption span").all_text_contents()) > set(HOSTILE)
-    assert (page.title(), page.locator("img").count()) == (HOSTILE[0], 0)
+    expect(table.get_by_text("Showing 25 of 115.")).to_be_visible()
+    table.get_by_role("searchbox").fill("family-")
+    medium.present(page)
+    expect(table.get_by_text("Showing 25 of 109 matches among 115")).to_be_visible()
+
+
+def test_a_search_ignores_case_and_spaces(medium, outbreak):
+    page = medium.open(outbreak)
+    grid(page, "series").get_by_role("searchbox").fill("agent tesla")
+    assert column(grid(medium.present(page), "series"), "Series") == ["AgentTesla"]
+
+
+def test_the_controls_agree_with_the_table_after_back(screen, demo):
+    page = screen.open(demo / "triage.html")
+    table = grid(page, "verdicts")
+    table.get_by_role("combobox", name="Verdict").select_option(index=1)
+    table.get_by_role("searchbox").press_sequentially("new-01")
+    page.goto("about:blank")
+    page.go_back()
+    screen.present(page)
+    expect(table.get_by_role("searchbox")).to_have_value("")
+    expect(table.get_by_role("combobox", name="Verdict")).to_have_value("all")
+    assert len(column(table, "Sample")) == 10
+
+
+def test_the_focus_stays_in_the_table_after_the_last_show_more(screen, outbreak):
+    table = grid(screen.open(outbreak), "series")
+    table.get_by_role("button", name="Show more").press("Enter")
+    assert len(column(table, "Series")) == 115
+    expect(table.locator("tbody").nth(25).get_by_role("button")).to_be_focused()
+
+
+@pytest.fixture(scope="module")
+def right_to_left(malcast, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("right-to-left")
+    series = {"שלום": [50] * 30 + [900] * 3, "a\u202egnp.exe": [50] * 30 + [500] * 3}
+    malcast("report", write_counts(folder / "c.csv", series), "-o", folder / "report.html")
+    return folder / "report.html"
+
+
+def test_a_name_cannot_reorder_the_text_around_it(medium, right_to_left):
+    page = medium.read(right_to_left)
+    assert "\u202e" not in page.locator("main").text_content()
+    assert r"a\u{202e}gnp.exe" in column(grid(page, "series"), "Series")
+    drivers = page.get_by_text("The series whose forecasts differ most")
+    figure = re.search(r"שלום\W+(\d+)", drivers.inner_text())[1]
+    name_edge, figure_edge = drivers.evaluate(LEFT_EDGES, ["שלום", figure])
+    assert name_edge < figure_edge
 
 
 def test_hostile_families_stay_text_in_evaluation_and_triage(visit, demo, malcast, tmp_path):
-    with (tmp_path / "labels.csv").open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["file", "family"])
-        for family, folder in zip(HOSTILE, sorted((demo / "samples").iterdir()), strict=False):
-            writer.writerows([path.name, family] for path in folder.iterdir())
+    folders = zip(HOSTILE, sorted((demo / "samples").iterdir()), strict=False)
+    rows = [[path.name, family] for family, folder in folders for path in folder.iterdir()]
+    labels = ["samples", "--labels", write_table(tmp_path / "labels.csv", ["file", "family"], rows)]
     shutil.copy(demo / "samples/Alder/alder-01.bin", tmp_path / "<img src=x onerror=alert(2)>")
-    labels = ["samples", "--labels", tmp_path / "labels.csv"]
+    shutil.copy(demo / "samples/Alder/alder-02.bin", tmp_path / "<img\u202egnp.exe")
     malcast("evaluate", *labels, "--html", tmp_path / "evaluation.html")
     malcast("train", *labels, "-o", tmp_path / "model")
     queue = ["queue", *tmp_path.glob("<img*")]
@@ -160,16 +160,4 @@ def test_hostile_families_stay_text_in_evaluation_and_triage(visit, demo, malcas
         page = visit(tmp_path / name)
         assert set(column(grid(page, "families"), "Family")) == without_colours
         assert page.locator("img").count() == 0
-
-
-def test_a_thousand_series_fit_five_megabytes_and_can_be_searched(visit, malcast, tmp_path):
-    names = [f"family-{number:04}" for number in range(1000)]
-    path = tmp_path / "large.html"
-    malcast("report", write_counts(tmp_path / "c.csv", names, 260), "-o", path)
-    assert path.stat().st_size < 5_000_000
-    table = grid(visit(path), "series")
-    table.get_by_role("button", name="Show more").click()
-    assert len(column(table, "Series")) > 200
-    table.get_by_role("searchbox").fill("family-0999")
-    table.get_by_role("button", name="family-0999").click()
-    assert_drawn(table.locator("figure:visible"), 1)
+        assert "\u202e" not in page.locator("main").inner_text()
