@@ -25,7 +25,7 @@ def evaluate(malcast, folder, families, *flags):
 
 @pytest.fixture(scope="module")
 def widest(malcast, tmp_path_factory):
-    return evaluate(malcast, tmp_path_factory.mktemp("widest"), 24, "--learner", "knn")
+    return evaluate(malcast, tmp_path_factory.mktemp("widest"), 24, "--learner", "naive-bayes")
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_the_confusion_matrix_prints_whole(screen, widest):
 
 
 def test_the_list_of_mistakes_that_replaces_a_larger_matrix_prints_whole(paper, malcast, tmp_path):
-    path, result = evaluate(malcast, tmp_path, 40, "--learner", "knn")
+    path, result = evaluate(malcast, tmp_path, 40, "--learner", "naive-bayes")
     counts = column(grid(paper.read(path), "mistakes"), "Samples")
     assert len(counts) > 25
     assert sum(map(int, counts)) == result["errors"]

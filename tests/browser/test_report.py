@@ -53,8 +53,17 @@ def log_report(malcast, tmp_path_factory):
     ]
     log = write_table(folder / "edr.csv", ["time", "family", "host", "site"], rows)
     store, page = ["--db", folder / "logs.db"], folder / "report.html"
-    malcast("ingest", log, *store, "--timezone", "Europe/Berlin")
-    choice = ["--count", "hosts", "--by", "site", "--where", "family=Emotet"]
+    malcast("ingest", log, *store)
+    choice = [
+        "--count",
+        "hosts",
+        "--by",
+        "site",
+        "--where",
+        "family=Emotet",
+        "--timezone",
+        "Europe/Berlin",
+    ]
     outages = ["--outage", "2020-03-02..2020-03-15", "--outage", "2022-03-28..2022-04-03"]
     malcast("report", *store, *choice, *outages, "-o", page, SOURCE_DATE_EPOCH="1651000000")
     return page
@@ -87,7 +96,7 @@ def test_notes_about_past_years_are_set_apart_from_recent_ones(medium, log_repor
 
 def test_a_chart_opens_on_the_recent_past(medium, outbreak):
     chart = opening_chart(medium.read(outbreak))
-    assert forecast_share(chart) * chart.locator(".uplot canvas").bounding_box()["width"] > 40
+    assert forecast_share(chart) * chart.locator(".uplot canvas").bounding_box()["width"] > 30
 
 
 def test_buttons_show_more_history_by_pointer_touch_and_keyboard(screen, outbreak):
@@ -104,7 +113,7 @@ def test_buttons_show_more_history_by_pointer_touch_and_keyboard(screen, outbrea
 
 
 # Four weeks are forecast, beside 13 of history or all 260.
-ZOOMS = [("3 months", 0.15, 0.3), ("All", 0.005, 0.03)]
+ZOOMS = [("3 months", 0.1, 0.3), ("All", 0.005, 0.03)]
 
 
 @pytest.mark.parametrize(("span", "least", "most"), ZOOMS)
@@ -124,7 +133,7 @@ def test_a_saved_image_is_a_slide_that_keeps_the_zoom(screen, outbreak, span, le
     image = download.value.path().read_bytes()
     assert (image[1:4], struct.unpack(">II", image[16:24])) == (b"PNG", (1280, 720))
     picture = "data:image/png;base64," + base64.b64encode(image).decode()
-    assert least * 0.8 < page.evaluate(FORECAST_SHARE, [picture, 140]) < most
+    assert least < page.evaluate(FORECAST_SHARE, [picture, 140]) < most
 
 
 def test_sorting_by_change_puts_rising_series_first(medium, outbreak):

@@ -34,7 +34,7 @@ def queue(malcast, demo, tmp_path_factory):
     (files / "script.ps1").write_text("Write-Host 'An inert line'\r\n" * 20, encoding="utf-16")
     page = folder / "triage.html"
     flags = ["--explain", "--format", "json", "--html", page]
-    return Queue(page, json.loads(malcast("classify", "families.model", files, *flags))["verdicts"])
+    return Queue(page, json.loads(malcast("classify", "families.model", files, *flags)))
 
 
 def unfold(medium, page, verdict):
