@@ -1,6 +1,5 @@
 """Forecasts: the study's grid against scikit-learn, and the default against statsforecast."""
 
-import io
 import json
 import os
 import time
@@ -83,35 +82,6 @@ def default(bench: Bench) -> Iterator[Row]:
     yield Row("Alerts among 1,000 series", bench.time([bench.malcast, "alerts", small, "-q"]))
 
 
-def chances(bench: Bench, path: Path, origins: int = 8) -> pd.DataFrame:
-    """The chance of exceeding some counts, beside whether that happened, for each active series."""
-    counts = pd.read_csv(path)
-    periods = sorted(counts["ds"].unique())
-    found, past = [], bench.scratch / "past.csv"
-    for origin in range(len(periods) - 4, 40, -5)[:origins]:
-        recent = counts[counts["ds"].isin(periods[origin - 12 : origin])]
-        active = recent[recent["y"] > 0].groupby("unique_id")["y"].agg(["size", "median"])
-        active = active[active["size"] >= 6]
-        counts[counts["ds"] < periods[origin]].to_csv(past, index=False)
-        for above in active["median"].quantile([0.2, 0.5, 0.8]).dropna().unique():
-            words: Command = [bench.malcast, "forecast", past, f"--above={above}", "--format=csv"]
-            rows = pd.read_csv(io.StringIO(bench.time(words, 1).stdout))
-            rows = rows[rows["series"].isin(active.index)]
-            rows = rows.merge(counts, left_on=["series", "period"], right_on=["unique_id", "ds"])
-            found.append(rows.assign(happened=rows["y"] > above)[["chance", "happened"]])
-    return pd.concat(found)
-
-
-def calibration(bench: Bench) -> Row:
-    """The gap between the stated chance and the share that happened, in five bins of chance."""
-    paths = sorted((bench.data / "series").glob("*.csv"))
-    cases = pd.concat(chances(bench, path) for path in paths)
-    bins = cases.groupby((5 * cases["chance"]).clip(upper=4).astype(int)).mean()
-    gaps = ", ".join(f"{gap:+.3f}" for gap in bins["happened"] - bins["chance"])
-    return Row(f"Calibration of {len(cases):,} chances", note=f"happened less stated: {gaps}")
-
-
 def run(bench: Bench) -> Iterator[Row]:
     yield network(bench)
     yield from default(bench)
-    yield calibration(bench)

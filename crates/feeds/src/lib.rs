@@ -27,7 +27,7 @@ pub use formats::{
 };
 pub use label::{Authority, Label, Naming};
 pub use names::{Aliases, Family, Meaning, Namer, NamerOptions};
-pub use origin::{DAY, EXPORT_SLACK, Gathering, Span, VERDICTS, join_spans};
+pub use origin::{CollectionMode, DAY, EXPORT_SLACK, Span, VERDICTS, join_spans};
 pub use sighting::{Hashes, Kind, Seconds, Sighting, Subject, Tlsh};
 pub use table_name::{beside_feed, file_stem, source_name, without_numbers};
 pub use zone::Zone;

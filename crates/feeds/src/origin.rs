@@ -1,4 +1,4 @@
-//! Where a file comes from, and the time for which it is a full account.
+//! Where a file comes from, and the time that it covers completely.
 
 use crate::Seconds;
 
@@ -17,12 +17,12 @@ pub const VERDICTS: &str = "verdicts";
 pub struct Span {
     pub start: Seconds,
     pub end: Seconds,
-    pub gathering: Gathering,
+    pub gathering: CollectionMode,
 }
 
 /// How a file was put together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gathering {
+pub enum CollectionMode {
     /// A feed's export of a stretch of time.
     Export,
     /// A user's table. Its spans are its runs of days with rows.
@@ -31,7 +31,7 @@ pub enum Gathering {
     Loose,
 }
 
-impl Gathering {
+impl CollectionMode {
     /// Every one, each at the place of its number.
     pub const ALL: [Self; 3] = [Self::Export, Self::Table, Self::Loose];
 }
@@ -54,11 +54,11 @@ pub fn join_spans(spans: &[Span]) -> Vec<Span> {
         joined
     };
     match spans.first().map(|span| span.gathering) {
-        None | Some(Gathering::Loose) => return join(spans, &|_, _| false),
-        Some(Gathering::Export) => {
+        None | Some(CollectionMode::Loose) => return join(spans, &|_, _| false),
+        Some(CollectionMode::Export) => {
             return join(spans, &|last, next| next.start - last.end > EXPORT_SLACK);
         }
-        Some(Gathering::Table) => {}
+        Some(CollectionMode::Table) => {}
     }
     let wait = |last: &Span, next: &Span| day(next.start) - day(last.end);
     let mut runs = join(spans, &|last, next| wait(last, next) > 1);
@@ -77,7 +77,7 @@ pub fn join_spans(spans: &[Span]) -> Vec<Span> {
 pub(crate) struct Origin {
     pub source: String,
     pub format: &'static str,
-    pub gathering: Gathering,
+    pub gathering: CollectionMode,
     /// The age past which the feed drops entries.
     pub window: Option<Seconds>,
     /// When the window opens, if the entries show it: older ones are listed only for being seen again.
@@ -85,7 +85,7 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    pub fn new(source: &str, format: &'static str, gathering: Gathering) -> Self {
+    pub fn new(source: &str, format: &'static str, gathering: CollectionMode) -> Self {
         Self {
             source: source.to_owned(),
             format,
@@ -100,7 +100,7 @@ impl Origin {
         let end = exported.map_or(last, |exported| exported.max(last));
         let first = self.opens.map_or(first, |opens| opens.clamp(first, last));
         // A short export is cut to the hour; anything else is taken to begin with a whole day.
-        let is_short = self.gathering == Gathering::Export && end - first < 14 * DAY;
+        let is_short = self.gathering == CollectionMode::Export && end - first < 14 * DAY;
         let start = first - first.rem_euclid(if is_short { 3600 } else { DAY });
         Span {
             start: self.window.map_or(start, |window| start.max(end - window)),
@@ -118,7 +118,7 @@ mod tests {
         let span = |day| Span {
             start: day * DAY + 60,
             end: day * DAY + 60,
-            gathering: Gathering::Table,
+            gathering: CollectionMode::Table,
         };
         join_spans(&days.into_iter().map(span).collect::<Vec<_>>()).len() - 1
     }

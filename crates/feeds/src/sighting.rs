@@ -1,4 +1,4 @@
-//! One source's word that it saw a sample or an indicator.
+//! One source's report that it saw a sample or an indicator.
 
 use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
@@ -16,7 +16,7 @@ pub type Seconds = i64;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Sighting {
     pub subject: Subject,
-    /// When the source first saw it. An undated sighting lends its label, and is not counted.
+    /// When the source first saw it. An undated sighting is not counted, but its label is used.
     pub seen: Option<Seconds>,
     /// When the source said so, as far as is known: its later word replaces its earlier one.
     pub stated: Seconds,

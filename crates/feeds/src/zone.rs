@@ -65,7 +65,7 @@ impl FromStr for Zone {
         };
         let rules = TimeZone::get(name).ok().or_else(fixed).ok_or_else(|| {
             format!(
-                "{} is no time zone; write it like Europe/Berlin, UTC or +02:00",
+                "{} is not a time zone; write it like Europe/Berlin, UTC or +02:00",
                 quoted(name)
             )
         })?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::delay::Completed;
 use crate::forecast::largest_first;
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::quantiles::{MEDIAN, Quantiles, interval_score};
 use crate::stats::{smape_term, t_statistic, tail};
 use crate::{Error, Frequency, Method, Panel, Period, Settings, Step};
@@ -207,7 +207,12 @@ impl Candidate {
     }
 
     /// Forecasts from what was `known`, and scores against `truth`.
-    fn evaluate(&mut self, known: &Known, truth: &Known, progress: &Progress) -> Result<(), Error> {
+    fn evaluate(
+        &mut self,
+        known: &PanelAtOrigin,
+        truth: &PanelAtOrigin,
+        progress: &Progress,
+    ) -> Result<(), Error> {
         let predictions = self.settings.predict(known, &progress.muted())?;
         let before = self.total.sums[0];
         self.latest = vec![Vec::new(); predictions.len()];
@@ -250,10 +255,10 @@ pub fn backtest(
     let panel = &*Completed::new(panel).panel;
     let origins = origins(panel, settings.horizon, plan)?;
     let mut candidates = candidates(settings, plan, panel.series.len());
-    let truth = Known::new(panel, panel.complete());
+    let truth = PanelAtOrigin::new(panel, panel.complete());
     progress.stage("Backtesting", (origins.len() * candidates.len()) as u64);
     for &origin in &origins {
-        let known = Known::new(panel, origin);
+        let known = PanelAtOrigin::new(panel, origin);
         candidates
             .iter_mut()
             .try_for_each(|candidate| candidate.evaluate(&known, &truth, progress))?;

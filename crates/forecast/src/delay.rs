@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::days::weekday_weights;
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::quantiles::{NORMAL, Quantiles};
 use crate::stats::median;
 use crate::{Days, Frequency, Panel, Period};
@@ -125,7 +125,7 @@ impl<'a> Completed<'a> {
     }
 
     /// The periods that wait for names or for late rows, in order.
-    pub fn provisional(&self, known: &Known) -> Vec<Period> {
+    pub fn provisional(&self, known: &PanelAtOrigin) -> Vec<Period> {
         let late = self.late.iter().map(|late| late.period);
         Vec::from_iter(BTreeSet::from_iter(late.chain(known.provisional_periods())))
     }

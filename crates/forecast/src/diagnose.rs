@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::delay::Completed;
 use crate::forecast::largest_first;
 use crate::models::{Model, Smoothing, filled};
-use crate::prepare::{Known, LogSeries, season, without_spikes};
+use crate::prepare::{LogSeries, PanelAtOrigin, season, without_spikes};
 use crate::stats::{autocorrelations, mean, t_statistic};
 use crate::summary::logs;
 use crate::{Error, Frequency, Panel, Series, Summary, blend};
@@ -59,7 +59,7 @@ pub struct Diagnosis {
 pub fn diagnose(panel: &Panel, progress: &Progress) -> Result<Vec<Diagnosis>, Error> {
     panel.check()?;
     let panel = &*Completed::new(panel).panel;
-    let known = Known::new(panel, panel.complete());
+    let known = PanelAtOrigin::new(panel, panel.complete());
     progress.stage("Diagnosing", panel.series.len() as u64);
     let diagnoses = largest_first(&known).into_par_iter().map(|place| {
         let diagnosis = diagnose_series(panel, &known, &panel.series[place]);
@@ -72,7 +72,7 @@ pub fn diagnose(panel: &Panel, progress: &Progress) -> Result<Vec<Diagnosis>, Er
         .collect())
 }
 
-fn diagnose_series(panel: &Panel, known: &Known, series: &Series) -> Option<Diagnosis> {
+fn diagnose_series(panel: &Panel, known: &PanelAtOrigin, series: &Series) -> Option<Diagnosis> {
     let (summary, counts) = Summary::new(known, series).filter(|_| !panel.hides(series))?;
     let frequency = summary.frequency;
     let mut log_series = LogSeries::new(known, series, 0);
@@ -93,22 +93,24 @@ fn diagnose_series(panel: &Panel, known: &Known, series: &Series) -> Option<Diag
         .max_by(|a, b| a.swing.total_cmp(&b.swing));
     let verdict = match (gain, predictable) {
         _ if summary.periods >= MIN_HISTORY && summary.deviation == 0.0 => {
-            "No: it never changes, so its level is all there is to know.".into()
+            "No: the series is constant.".into()
         }
         (Some(gain), Some(true)) => {
             let cause = season.map_or("trend or fading bursts".into(), |season| {
                 format!("{} seasonality", season.cycle)
             });
             format!(
-                "Yes: following its {cause} cuts the error of its recent level by {:.0}%.",
+                "Yes: modelling its {cause} lowers the error by {:.0}%.",
                 100.0 * gain
             )
         }
         (Some(gain), _) if gain >= MIN_GAIN => format!(
-            "Perhaps: in a backtest its recent level was beaten by {:.0}%, which may be chance.",
+            "Perhaps: a model lowered the error by {:.0}% in a backtest, but that may be chance.",
             100.0 * gain
         ),
-        (Some(_), _) => "No: in a backtest nothing clearly beat its recent level.".into(),
+        (Some(_), _) => {
+            "No: no model was clearly better than its recent level in a backtest.".into()
+        }
         (None, _) => format!(
             "Too early to say: it has only {} of history.",
             frequency.count(log_series.observed())

@@ -14,7 +14,9 @@ pub enum Error {
         limit: usize,
     },
     /// A count is negative or not finite.
-    #[error("series '{series}' has the count {count:?} in {period}; a count is from 0 to 1e15")]
+    #[error(
+        "series '{series}' has the count {count:?} in {period}; a count has to be from 0 to 1e15"
+    )]
     BadCount {
         series: String,
         period: crate::Period,

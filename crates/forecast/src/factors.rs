@@ -5,7 +5,7 @@
 //! ahead. Any other is itself forecast, and its uncertainty widens the intervals.
 
 use crate::models::filled;
-use crate::prepare::{Known, LogSeries};
+use crate::prepare::{LogSeries, PanelAtOrigin};
 use crate::stats::{autocorrelations, dot, mean};
 use crate::{Calendar, Period};
 
@@ -51,7 +51,7 @@ impl Factor {
     }
 
     /// The factor as known at the origin, unless it is constant or absent until then.
-    pub(crate) fn align(&self, known: &Known, horizon: usize) -> Option<Aligned<'_>> {
+    pub(crate) fn align(&self, known: &PanelAtOrigin, horizon: usize) -> Option<Aligned<'_>> {
         let calendar = &known.panel.calendar;
         let ahead = if self.known_ahead {
             calendar.frequency.longest_horizon()

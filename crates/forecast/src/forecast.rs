@@ -8,7 +8,7 @@ use crate::comparison::drivers;
 use crate::delay::{Completed, still_to_come};
 use crate::distribution::mix;
 use crate::predict::Prediction;
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::quantiles::SHORT;
 use crate::running::Running;
 use crate::stats::tail;
@@ -126,7 +126,7 @@ pub fn forecast(
 ) -> Result<Forecast, Error> {
     settings.check(panel)?;
     let completed = Completed::new(panel);
-    let known = Known::new(&completed.panel, panel.complete());
+    let known = PanelAtOrigin::new(&completed.panel, panel.complete());
     progress.stage("Forecasting", panel.series.len() as u64);
     let mut predictions = settings.predict(&known, progress)?;
     use_running_period(&known, panel, settings, &mut predictions, progress)?;
@@ -193,7 +193,7 @@ pub fn forecast(
 /// Updates the first period by what has been counted of it. The later ones move toward a forecast
 /// that takes its estimate for its count, by the share of it that has passed.
 fn use_running_period(
-    known: &Known,
+    known: &PanelAtOrigin,
     seen: &Panel,
     settings: &Settings,
     predictions: &mut [Option<Prediction>],
@@ -231,7 +231,10 @@ fn use_running_period(
         cumulative: false,
         ..settings.clone()
     };
-    let later = later.predict(&Known::new(&finished, finished.periods), &progress.muted())?;
+    let later = later.predict(
+        &PanelAtOrigin::new(&finished, finished.periods),
+        &progress.muted(),
+    )?;
     for ((prediction, later), running) in predictions.iter_mut().zip(later).zip(running) {
         if let (Some(prediction), Some(later), Some(running)) = (prediction, later, running) {
             let share = running.passed;
@@ -244,7 +247,7 @@ fn use_running_period(
 }
 
 /// The places of a panel's series: by their latest counts, then by all their counts, then by name.
-pub(crate) fn largest_first(known: &Known) -> Vec<usize> {
+pub(crate) fn largest_first(known: &PanelAtOrigin) -> Vec<usize> {
     let series = &known.panel.series;
     let size = |series: &Series| {
         let counts = &series.counts[..known.origin];
@@ -262,7 +265,7 @@ pub(crate) fn largest_first(known: &Known) -> Vec<usize> {
 }
 
 fn describe(
-    known: &Known,
+    known: &PanelAtOrigin,
     completed: &Completed,
     place: usize,
     seen: &Series,

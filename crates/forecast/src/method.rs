@@ -12,12 +12,12 @@ const MAX_LEVELS: usize = 100;
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// Each series' own smoothers, blended with the pooled network
+    /// An ensemble of exponential smoothing models, corrected by neural networks
     #[default]
     Blend,
     /// The last count
     Naive,
-    /// The count a week (of days) or a year ago
+    /// The count from a year ago, or from a week ago for daily counts
     SeasonalNaive,
     /// Exponential smoothing, with or without a damped trend
     #[cfg_attr(feature = "clap", value(alias = "ets"))]
@@ -27,13 +27,13 @@ pub enum Method {
     #[cfg_attr(feature = "clap", value(alias = "ar"))]
     #[serde(alias = "ar")]
     Autoregression,
-    /// The study's network, on differences of logarithms
+    /// The published study's neural network
     Network,
-    /// Autoregression, plus a network on its errors
+    /// Autoregression, with a neural network fitted to its residuals
     Hybrid,
-    /// One quantile network, trained on all series at once
+    /// Like blend, with full weight on the networks that are trained on all series
     Pooled,
-    /// Naive, smoothing or the network, chosen per series on a validation tail
+    /// Whichever of naive, smoothing and network does best on the end of each series
     Select,
 }
 

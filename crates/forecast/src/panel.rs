@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::{Calendar, Days, Error, Period, Reported};
 
 /// The name of the series that holds the sum of all the others.
@@ -91,7 +91,7 @@ pub enum Change {
     Left,
 }
 
-/// A change of collection: the level moves here for a reason that is no news.
+/// A change of collection: the level moves here because a source starts or stops.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Break {
     /// The first period that the change touches.
@@ -238,7 +238,7 @@ impl Panel {
 
     /// The declared outages, and those that the counts show.
     pub fn all_outages(&self) -> Vec<Outage> {
-        Known::new(self, self.complete()).outages
+        PanelAtOrigin::new(self, self.complete()).outages
     }
 
     /// Whether the series count different kinds of indicator.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::distribution::Distribution;
 use crate::factors::{self, Aligned, FactorEffect};
 use crate::models::{self, Setup, Smoothing, filled};
-use crate::prepare::{Known, LogSeries, season, without_spikes};
+use crate::prepare::{LogSeries, PanelAtOrigin, season, without_spikes};
 use crate::quantiles::{MEDIAN, NORMAL, Quantiles};
 use crate::stats::between;
 use crate::{Method, Settings, blend};
@@ -14,7 +14,7 @@ use crate::{Method, Settings, blend};
 /// The largest bound, as a multiple of a series' largest count.
 const MAX_GROWTH: f64 = 100.0;
 /// For each quantile, how much of a closure's effect it leaves out: a closure may not take place.
-const CLOSURE_DOUBT: Quantiles = [0.0, 0.0, 0.0, 0.05, 0.5];
+const CLOSURE_UNCERTAINTY: Quantiles = [0.0, 0.0, 0.0, 0.05, 0.5];
 
 /// One series' forecast from an origin.
 pub(crate) struct Prediction {
@@ -32,7 +32,7 @@ impl Settings {
     /// Each series' forecast from what is known; none for a series without any value.
     pub(crate) fn predict(
         &self,
-        known: &Known,
+        known: &PanelAtOrigin,
         progress: &Progress,
     ) -> Result<Vec<Option<Prediction>>, Cancelled> {
         let series = &known.panel.series;
@@ -98,7 +98,7 @@ impl Settings {
     fn run(
         &self,
         all_series: &[LogSeries],
-        known: &Known,
+        known: &PanelAtOrigin,
         progress: &Progress,
     ) -> Result<Vec<(Vec<Quantiles>, String)>, Cancelled> {
         if let Method::Blend | Method::Pooled = self.method {
@@ -155,7 +155,7 @@ fn distributions(
             let log = (median + spread.copysign(NORMAL[level])).min(ceiling);
             match series.open[step] {
                 1.0 => log,
-                open => (between(open, 1.0, CLOSURE_DOUBT[level]) * log.exp_m1()).ln_1p(),
+                open => (between(open, 1.0, CLOSURE_UNCERTAINTY[level]) * log.exp_m1()).ln_1p(),
             }
         };
         Distribution::new(std::array::from_fn(log), ceiling, is_whole)

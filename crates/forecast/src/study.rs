@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::forecast::largest_first;
 use crate::models::{MIN_NETWORK_PERIODS, filled, training_part};
 use crate::network::{Fitted, choose};
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::stats::{differences, mean, smape_term};
 use crate::summary::logs;
 use crate::{Architecture, Calendar, Error, Frequency, Grid, Panel, Period, Summary};
@@ -87,7 +87,7 @@ pub struct Study {
 pub fn study(panel: &Panel, grid: &Grid, seed: u64, progress: &Progress) -> Result<Study, Error> {
     grid.check()?;
     panel.check()?;
-    let known = Known::new(panel, panel.complete());
+    let known = PanelAtOrigin::new(panel, panel.complete());
     let (mut long, mut skipped, mut longest) = (Vec::new(), Vec::new(), 0);
     for series in largest_first(&known)
         .into_iter()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::stats::{mean, quantile, sorted};
 use crate::variance_ratio::variance_ratios;
 use crate::{Frequency, Period, Series, VarianceRatio};
@@ -40,7 +40,7 @@ pub struct Summary {
 
 impl Summary {
     /// The summary of a series, with its counts from `first` to `last`, if it has any.
-    pub(crate) fn new(known: &Known, series: &Series) -> Option<(Self, Vec<Option<f64>>)> {
+    pub(crate) fn new(known: &PanelAtOrigin, series: &Series) -> Option<(Self, Vec<Option<f64>>)> {
         let mut all = known.counts(series);
         all.iter_mut()
             .take(known.panel.hidden())

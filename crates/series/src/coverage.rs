@@ -17,7 +17,7 @@ pub(crate) fn commonest_kind(present: &[(Kind, u64)], warnings: &mut Vec<String>
         .collect();
     if !others.is_empty() {
         let (kind, others) = (kind.name(), others.join(", "));
-        warnings.push(format!("the series count the kind {kind} alone, not {others}; --kind chooses another, or adds several up"));
+        warnings.push(format!("only the kind {kind} is counted, and not {others}; use --kind to choose another, or to add several up"));
     }
     Some(kind)
 }
@@ -66,7 +66,7 @@ pub(crate) fn covered_panel(
     let is_known = |period: usize| period > last || covered[period] == Covered::Wholly;
     for mut series in series {
         let counts = &series.counts[shown.clone()];
-        // A family that is only among a list's old survivors has nothing to forecast from.
+        // A family that is only among a feed's older, incomplete entries has nothing to forecast from.
         if series.is_total() || counts.iter().any(|count| *count > Some(0.0)) {
             let known = |period: usize| series.counts[period].filter(|_| is_known(period));
             series.counts = shown.clone().map(known).collect();

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use malcast_feeds::{DAY, Gathering, Kind, Seconds, Span, join_spans};
+use malcast_feeds::{CollectionMode, DAY, Kind, Seconds, Span, join_spans};
 
 use crate::Tally;
 use crate::count::tally::day_of;
@@ -37,7 +37,7 @@ pub enum Covered {
 
 /// A source's first or last moment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Handover {
+pub struct SourceChange {
     pub time: Seconds,
     /// An index in [`Tally::sources`].
     pub source: usize,
@@ -142,15 +142,15 @@ impl Coverage {
     }
 
     /// Each source's joining and leaving.
-    pub fn handovers(&self) -> impl Iterator<Item = [Handover; 2]> {
+    pub fn source_changes(&self) -> impl Iterator<Item = [SourceChange; 2]> {
         self.collections.iter().map(|collection| {
             [
-                Handover {
+                SourceChange {
                     time: collection.start(),
                     source: collection.sources[0],
                     joins: true,
                 },
-                Handover {
+                SourceChange {
                     time: collection.end(),
                     source: collection.sources[collection.sources.len() - 1],
                     joins: false,
@@ -163,7 +163,7 @@ impl Coverage {
 fn collections(tally: &Tally, kinds: &[Kind]) -> Vec<Collection> {
     let mut by_source: BTreeMap<_, (bool, Vec<_>)> = BTreeMap::new();
     for SourceSpan { source, kind, span } in &tally.spans {
-        let own_kind = (span.gathering != Gathering::Table).then_some(*kind);
+        let own_kind = (span.gathering != CollectionMode::Table).then_some(*kind);
         let (is_wanted, spans) = by_source.entry((*source, own_kind)).or_default();
         *is_wanted |= kinds.contains(kind);
         spans.push(*span);
@@ -174,8 +174,11 @@ fn collections(tally: &Tally, kinds: &[Kind]) -> Vec<Collection> {
     let mut all: Vec<_> = wanted
         .map(|((source, kind), (_, mut spans))| {
             // A few old answers to a search say nothing of the time between the source's exports.
-            if spans.iter().any(|span| span.gathering != Gathering::Loose) {
-                spans.retain(|span| span.gathering != Gathering::Loose);
+            if spans
+                .iter()
+                .any(|span| span.gathering != CollectionMode::Loose)
+            {
+                spans.retain(|span| span.gathering != CollectionMode::Loose);
             }
             spans.sort();
             Collection {

@@ -15,7 +15,7 @@ pub enum Error {
     Feed(malcast_feeds::Error),
     /// One input was left out, since its rows would merge with another table's; a writer can go on.
     #[error(
-        "the source `{name}` holds another table, whose equal rows would merge with these; give this one another file name or --source, or if it corrects that one, run `malcast forget {name}` first"
+        "the source `{name}` already has a different table, and identical rows of the two would be merged; rename this file or give --source, or if it replaces that table, run `malcast forget {name}` first"
     )]
     Clash { name: String },
     #[error(transparent)]
@@ -75,12 +75,12 @@ impl Fault {
                 }
                 Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
                     format!(
-                        "{error}; the store is as it was, so make room on the disk and run this again"
+                        "{error}; the store is unchanged, so make room on the disk and run this again"
                     )
                 }
                 Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
                     format!(
-                        "{error}; check the rights to the file and its folder, or name another with --db"
+                        "{error}; check the permissions of the file and its folder, or name another with --db"
                     )
                 }
                 Some(ErrorCode::DatabaseCorrupt) | None => return Self::damaged(error).of(store),

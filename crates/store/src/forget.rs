@@ -1,4 +1,4 @@
-//! A source leaves the store.
+//! Removes a source from the store.
 
 use std::ops::RangeInclusive;
 

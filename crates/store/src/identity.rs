@@ -1,4 +1,4 @@
-//! Which rows of a kin are of one sample or indicator.
+//! Which of the rows that share a key, and so a value of `kin`, are the same sample or indicator.
 
 use foldhash::HashMap;
 use malcast_feeds::{Hashes, Subject};

@@ -1,4 +1,4 @@
-//! The file: opening it, taking turns at it, and checking its version.
+//! The file: opening it, locking it, and checking its version.
 
 use std::io::Read;
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::{Error, Writer, migration};
 const APPLICATION_ID: i32 = 0x4d43_5354;
 const VERSION: i32 = 2;
 /// How long to wait for another program that is using the store.
-const PATIENCE: Duration = Duration::from_secs(3600);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// An open store.
 #[derive(Debug)]
@@ -168,7 +168,7 @@ fn in_turn(
     progress: &Progress,
     mut attempt: impl FnMut() -> Result<Contents, Fault>,
 ) -> Result<Contents, Fault> {
-    let (started, mut is_told) = (Instant::now(), false);
+    let (started, mut is_reported) = (Instant::now(), false);
     loop {
         match attempt() {
             Err(Fault::Sqlite(error))
@@ -178,12 +178,13 @@ fn in_turn(
             }
             other => return other,
         }
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > LOCK_TIMEOUT {
             return Err(Fault::Other(
-                "another program has held the store for an hour; end it, and run this again".into(),
+                "another program has locked the store for an hour; close it, and run this again"
+                    .into(),
             ));
         }
-        if !std::mem::replace(&mut is_told, true) {
+        if !std::mem::replace(&mut is_reported, true) {
             progress.stage("waiting for the store", 0);
         }
     }

@@ -1,4 +1,4 @@
-//! What to ask for, and how to speak of it without giving a key away.
+//! What to ask for, and how to name it in messages without revealing the key.
 
 use std::net::IpAddr;
 
@@ -146,7 +146,7 @@ fn checked_key(name: &str, key: Option<&str>) -> Result<Option<String>, Error> {
             .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
     }) {
         let cause = format!(
-            "{KEY_VARIABLE} holds more than letters and digits; copy the key again, without quotes"
+            "{KEY_VARIABLE} contains characters other than letters and digits; copy the key again, without quotes"
         );
         return Err(Error::Download {
             name: name.to_owned(),

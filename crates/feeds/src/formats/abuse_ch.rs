@@ -3,7 +3,7 @@
 use malcast_table::{Row, same_name};
 
 use super::records::instant;
-use crate::origin::{Gathering, Origin};
+use crate::origin::{CollectionMode, Origin};
 use crate::{DAY, Seconds};
 
 /// Most URLs go offline within days, so a list of the live ones is near whole only this far back.
@@ -66,9 +66,9 @@ impl Feed {
             Self::Feodo => ("feodo", "Feodo Tracker", true, (!lists_all).then_some(30)),
         };
         let gathering = if is_export {
-            Gathering::Export
+            CollectionMode::Export
         } else {
-            Gathering::Loose
+            CollectionMode::Loose
         };
         Origin {
             window: days.map(|days| days * DAY),

@@ -61,7 +61,7 @@ pub(super) fn subject(layout: &Layout, row: &Row) -> Result<Option<Subject>, Fau
     let declared = cell(row, layout.indicator_type)
         .map(str::parse::<Kind>)
         .transpose()
-        .map_err(|_| Fault::Skipped("indicators that are no hash, URL, domain or address"))?;
+        .map_err(|_| Fault::Skipped("indicators other than hashes, URLs, domains and addresses"))?;
     let with_port = cell(row, layout.port).and_then(|port| {
         Some(std::net::SocketAddr::new(
             text.parse().ok()?,

@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::{Batch, ReadOptions, Reading, Sink};
 use crate::details::JsonList;
 use crate::event::EventsBuilder;
-use crate::origin::{Gathering, Origin};
+use crate::origin::{CollectionMode, Origin};
 use crate::{Columns, DAY, Details, Error, Event, Kind, Seconds, Sighting, Span, Subject};
 
 const BATCH: usize = 4096;
@@ -175,7 +175,10 @@ impl<'a> Collector<'a> {
         match seen {
             None => self.reading.undated += 1,
             Some(seen) if !self.plausible.contains(&seen) => {
-                self.refuse(line, "the date is before 1980, or years ahead; correct it");
+                self.refuse(
+                    line,
+                    "the date is before 1980, or years in the future; correct it",
+                );
                 return false;
             }
             Some(seen) => self.note_date(seen, kind),
@@ -206,7 +209,7 @@ impl<'a> Collector<'a> {
     }
 
     fn is_table(&self) -> bool {
-        (self.origin.as_ref()).is_some_and(|origin| origin.gathering == Gathering::Table)
+        (self.origin.as_ref()).is_some_and(|origin| origin.gathering == CollectionMode::Table)
     }
 
     fn flush_if_full(&mut self) -> Result<(), Error> {
@@ -251,7 +254,7 @@ impl<'a> Collector<'a> {
             let span = |run: Extent| Span {
                 start: run.first,
                 end: run.last,
-                gathering: Gathering::Table,
+                gathering: CollectionMode::Table,
             };
             self.reading.runs = self.past.runs().into_iter().map(span).collect();
             self.reading.timezone.clone_from(&self.options.timezone);
@@ -261,11 +264,11 @@ impl<'a> Collector<'a> {
         {
             let asked = self.options.window.map(|(start, _)| start);
             if asked.is_some() {
-                origin.gathering = Gathering::Export;
+                origin.gathering = CollectionMode::Export;
             }
             let mut span = origin.span(first, last, self.exported);
             span.start = asked.unwrap_or(span.start);
-            self.reading.has_survivors = asked.is_none() && first < span.start;
+            self.reading.has_older_entries = asked.is_none() && first < span.start;
             self.reading.span = Some(span);
         }
         Ok(self.reading)

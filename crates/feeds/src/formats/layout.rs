@@ -10,7 +10,7 @@ use super::column_names::*;
 use super::header::Header;
 use crate::details::JsonList;
 use crate::event::KeptColumn;
-use crate::origin::{Gathering, Origin};
+use crate::origin::{CollectionMode, Origin};
 use crate::{Authority, ColumnRole, Kind, MAX_COLUMNS, VERDICTS, Zone, table_name};
 
 #[derive(Debug)]
@@ -281,8 +281,12 @@ impl Layout {
     pub fn origin(&self, file: &str, banner: &[String], is_json: bool) -> Origin {
         match (self.feed, self.authority) {
             (Some(feed), _) => feed.origin(banner, is_json),
-            (None, Authority::Model) => Origin::new(VERDICTS, "verdicts", Gathering::Loose),
-            (None, _) => Origin::new(&table_name::source_name(file), "table", Gathering::Table),
+            (None, Authority::Model) => Origin::new(VERDICTS, "verdicts", CollectionMode::Loose),
+            (None, _) => Origin::new(
+                &table_name::source_name(file),
+                "table",
+                CollectionMode::Table,
+            ),
         }
     }
 }

@@ -61,7 +61,7 @@ pub struct ReadOptions {
     pub usual_date_order: Option<DateOrder>,
     /// The zone of a table's times that are written without one.
     pub timezone: Option<Zone>,
-    /// The date of every sighting that has none.
+    /// Use this date for sightings that have none.
     pub seen: Option<Seconds>,
     /// The start and end of the window that a service was asked for.
     pub window: Option<(Seconds, Seconds)>,
@@ -93,11 +93,11 @@ pub struct Reading {
     pub file: String,
     pub source: String,
     pub format: &'static str,
-    /// The time for which the file is a full account of each of its `kinds`.
+    /// The time for which the file is complete for each of its `kinds`.
     pub span: Option<Span>,
     pub kinds: Vec<Kind>,
     /// Sightings from before the span, which a feed that drops old entries still lists.
-    pub has_survivors: bool,
+    pub has_older_entries: bool,
     /// A table's runs of days with rows.
     pub runs: Vec<Span>,
     /// Whether a table's times were written without a zone.

@@ -119,7 +119,7 @@ impl Rows {
         let lacks_date = dated.seen.is_none() && layout.date.is_some();
         if subject.is_none() && (layout.is_published() || lacks_date) {
             return Err(Fault::Unreadable(
-                "the row has no hash or indicator, or no date to go by".into(),
+                "the row has no hash or indicator, or its date is missing".into(),
             ));
         }
         if let (Some(seen), Some(_), Some(origin)) =
@@ -146,7 +146,7 @@ impl Rows {
         let count = count.map_or(Ok(1), |text| {
             let cause = || {
                 format!(
-                    "{} is no count; write a whole number such as 1234",
+                    "{} is not a count; write a whole number such as 1234",
                     quoted(text)
                 )
             };

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use serde_json::json;
 
 use super::*;
-use crate::{Authority, DAY, Event, Gathering, Hashes, Naming, Subject};
+use crate::{Authority, CollectionMode, DAY, Event, Hashes, Naming, Subject};
 
 /// 2024-03-01 00:00 UTC.
 const MARCH: Seconds = 1_709_251_200;
@@ -91,7 +91,7 @@ fn a_malwarebazaar_export_runs_to_its_banners_time() {
         Some(Span {
             start: MARCH,
             end: MARCH + DAY,
-            gathering: Gathering::Export
+            gathering: CollectionMode::Export
         })
     );
     assert!(matches!(&reading.faults[..], [(6, cause)] if cause.contains("1.2E+63")));
@@ -118,7 +118,7 @@ fn an_old_entry_that_threatfox_saw_again_does_not_widen_the_window() {
     }));
     assert_eq!(found[1].subject, named(Kind::Address, "192.0.2.2:80"));
     assert_eq!(
-        (reading.span.unwrap().start, reading.has_survivors),
+        (reading.span.unwrap().start, reading.has_older_entries),
         (MARCH, true)
     );
 }
@@ -167,7 +167,7 @@ fn feodos_list_of_active_servers_is_no_account_of_a_month() {
         server("192.0.2.2", "2024-03-01 09:00:00"),
     ]));
     assert_eq!(
-        (reading.span.unwrap().start, reading.has_survivors),
+        (reading.span.unwrap().start, reading.has_older_entries),
         (MARCH, true)
     );
 }

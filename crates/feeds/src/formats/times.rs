@@ -119,7 +119,7 @@ impl Times {
         self.order = self.order.or_else(shown);
         let (order, shown) = self.order.ok_or(Undecided::Ambiguous)?;
         date.in_order(order).ok_or_else(|| match shown {
-            None => unreadable("is no date in the order that --date-order gives"),
+            None => unreadable("is not a date in the order that --date-order gives"),
             Some(shown) => Undecided::Contradiction(format!(
                 "{} has day and month in the other order than line {shown}; correct it, or give --date-order",
                 quoted(text)

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::collector::Collector;
 use super::records::{text, time};
-use crate::origin::{Gathering, Origin};
+use crate::origin::{CollectionMode, Origin};
 use crate::{Authority, Error, Hashes, Label, Naming, Sighting, Subject, Tlsh};
 
 fn fields(record: &Value) -> &Value {
@@ -22,7 +22,7 @@ pub(super) fn is_report(record: &Value) -> bool {
 }
 
 pub(super) fn read(line: u64, record: &Value, collector: &mut Collector<'_>) -> Result<(), Error> {
-    collector.identify(|| Origin::new("virustotal", "VirusTotal", Gathering::Loose));
+    collector.identify(|| Origin::new("virustotal", "VirusTotal", CollectionMode::Loose));
     // A file that VirusTotal does not know is no fault, but a spent quota leaves a report missing.
     if let Some(code) = record["error"]["code"]
         .as_str()

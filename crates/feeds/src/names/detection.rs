@@ -15,7 +15,7 @@
 
 use malcast_names::family_key;
 
-use super::lexicon::{Lexicon, Sense, most_telling};
+use super::lexicon::{Lexicon, WordClass, most_specific};
 use super::{Family, Meaning};
 
 /// Longer text is no detection name, and only its start is read.
@@ -59,7 +59,7 @@ impl Detection {
 struct Word<'a> {
     text: &'a str,
     key: String,
-    sense: Option<&'a Sense>,
+    class: Option<&'a WordClass>,
 }
 
 /// The name without what vendors append to it: `!ml`, `@mm`, ` (B)`, ` [Trj]`.
@@ -77,7 +77,7 @@ pub(super) fn parse(name: &str, lexicon: &Lexicon) -> Detection {
     let types = words
         .iter()
         .chain(&remarks)
-        .filter_map(|word| word.sense?.malware_type());
+        .filter_map(|word| word.class?.malware_type());
     let mut candidates: Vec<_> = (0..words.len())
         .filter_map(|at| candidate(&words, at, stem, lexicon))
         .collect();
@@ -94,8 +94,8 @@ pub(super) fn parse(name: &str, lexicon: &Lexicon) -> Detection {
     candidates.retain(|candidate| !candidate.family.key.is_empty());
     let is_part = |word: &Word| {
         matches!(
-            word.sense,
-            Some(Sense::Type(_) | Sense::Platform | Sense::Generic)
+            word.class,
+            Some(WordClass::Type(_) | WordClass::Platform | WordClass::Generic)
         ) && word.key.len() > 1
     };
     let is_shouted = name.contains('_') && !name.contains(char::is_lowercase);
@@ -105,7 +105,7 @@ pub(super) fn parse(name: &str, lexicon: &Lexicon) -> Detection {
         .first()
         .is_some_and(|best| best.is_listed && best.variant.is_some());
     Detection {
-        malware_type: most_telling(types),
+        malware_type: most_specific(types),
         has_grammar: has_marks && (words.iter().any(is_part) || starts_listed),
         candidates,
     }
@@ -117,11 +117,11 @@ fn split<'a>(text: &'a str, lexicon: &'a Lexicon) -> Vec<Word<'a>> {
         .filter(|word| !word.is_empty());
     let read = |text: &'a str| {
         let key = family_key(text);
-        if let Some(sense) = lexicon.sense(&key) {
+        if let Some(class) = lexicon.class(&key) {
             return Word {
                 text,
                 key,
-                sense: Some(sense),
+                class: Some(class),
             };
         }
         // Vendors number a name when its variants run out: `Crypt2`, `Siggen7`.
@@ -129,7 +129,7 @@ fn split<'a>(text: &'a str, lexicon: &'a Lexicon) -> Vec<Word<'a>> {
         let bare = family_key(bare);
         Word {
             text,
-            sense: lexicon.sense(&bare).or_else(|| lexicon.compound(&bare)),
+            class: lexicon.class(&bare).or_else(|| lexicon.compound(&bare)),
             key,
         }
     };
@@ -138,8 +138,8 @@ fn split<'a>(text: &'a str, lexicon: &'a Lexicon) -> Vec<Word<'a>> {
 
 fn candidate(words: &[Word], at: usize, name: &str, lexicon: &Lexicon) -> Option<Candidate> {
     let word = &words[at];
-    let listed = match word.sense {
-        Some(Sense::Family(family)) => Some(family),
+    let listed = match word.class {
+        Some(WordClass::Family(family)) => Some(family),
         Some(_) => return None,
         None => lexicon.family(&word.key),
     };
@@ -150,9 +150,9 @@ fn candidate(words: &[Word], at: usize, name: &str, lexicon: &Lexicon) -> Option
     };
     let next = words[at + 1..]
         .iter()
-        .find(|word| word.sense != Some(&Sense::Platform) || word.key.len() < 3);
+        .find(|word| word.class != Some(&WordClass::Platform) || word.key.len() < 3);
     let variant = next
-        .filter(|word| word.sense.is_none() || word.key.len() < 3)
+        .filter(|word| word.class.is_none() || word.key.len() < 3)
         .map(|word| word.key.clone());
     Some(Candidate {
         family,
@@ -189,20 +189,20 @@ fn is_variant(words: &[Word], at: usize, name: &str) -> bool {
         text.starts_with(char::is_uppercase) && text.chars().skip(1).any(char::is_lowercase);
     let is_code =
         text.len() <= 5 && !text.contains(char::is_lowercase) && name.contains(char::is_lowercase);
-    let is_taken = !matches!(before.sense, Some(Sense::Type(_) | Sense::Platform));
+    let is_taken = !matches!(before.class, Some(WordClass::Type(_) | WordClass::Platform));
     follows_dot
         && !is_capitalised
-        && (is_taken || is_code && before.sense != Some(&Sense::Platform))
+        && (is_taken || is_code && before.class != Some(&WordClass::Platform))
 }
 
 /// A type and one short word, as in `DDoS.TF`, are a family's name only together.
 fn short_family(name: &str, words: &[Word]) -> Option<Family> {
     let [first, second] = words else { return None };
-    let is_short = second.sense.is_none()
+    let is_short = second.class.is_none()
         && (2..MIN_LETTERS).contains(&second.key.len())
         && second.key.bytes().all(|byte| byte.is_ascii_alphabetic());
     (is_short
-        && first.sense?.malware_type().is_some()
+        && first.class?.malware_type().is_some()
         && name.split_once('.') == Some((first.text, second.text)))
     .then(|| Family::new(name))
 }
@@ -210,7 +210,7 @@ fn short_family(name: &str, words: &[Word]) -> Option<Family> {
 /// Malpedia's ids, such as `win.agent_tesla`, are a platform and a whole family name.
 fn malpedia_family(name: &str, words: &[Word], lexicon: &Lexicon) -> Option<Family> {
     let (platform, family) = name.split_once('.')?;
-    let is_id = words.first()?.sense == Some(&Sense::Platform)
+    let is_id = words.first()?.class == Some(&WordClass::Platform)
         && platform
             .bytes()
             .all(|byte| byte.is_ascii_lowercase() || byte == b'1')
@@ -221,8 +221,8 @@ fn malpedia_family(name: &str, words: &[Word], lexicon: &Lexicon) -> Option<Fami
     let family = is_id.then(|| Family::new(family))?;
     match lexicon.family(&family.key) {
         None => (!matches!(
-            lexicon.sense(&family.key),
-            Some(Sense::Generic | Sense::Packer)
+            lexicon.class(&family.key),
+            Some(WordClass::Generic | WordClass::Packer)
         ))
         .then_some(family),
         listed => listed.cloned(),

@@ -21,7 +21,7 @@ const ENDINGS: [(&str, &str); 6] = [
 const MAX_STEPS: usize = 32;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Sense {
+pub(super) enum WordClass {
     Family(Family),
     Type(&'static str),
     Platform,
@@ -29,7 +29,7 @@ pub(super) enum Sense {
     Packer,
 }
 
-impl Sense {
+impl WordClass {
     pub fn malware_type(&self) -> Option<&'static str> {
         match self {
             Self::Type(name) => Some(name),
@@ -45,10 +45,10 @@ impl Sense {
     }
 }
 
-/// Senses by [`family_key`].
+/// The class of each word, by [`family_key`].
 #[derive(Debug, Default)]
 pub(super) struct Lexicon {
-    senses: HashMap<String, Sense>,
+    classes: HashMap<String, WordClass>,
     usual_types: HashMap<String, &'static str>,
 }
 
@@ -61,17 +61,17 @@ fn entries(list: &'static str) -> impl Iterator<Item = (&'static str, &'static s
 impl Lexicon {
     pub fn built_in() -> Self {
         let mut lexicon = Self::default();
-        for (class, words) in entries(include_str!("words.txt")) {
-            let sense = match class.trim_end_matches(':') {
-                "generic" => Sense::Generic,
-                "packer" => Sense::Packer,
-                "platform" => Sense::Platform,
-                malware_type => Sense::Type(malware_type),
+        for (heading, words) in entries(include_str!("words.txt")) {
+            let class = match heading.trim_end_matches(':') {
+                "generic" => WordClass::Generic,
+                "packer" => WordClass::Packer,
+                "platform" => WordClass::Platform,
+                malware_type => WordClass::Type(malware_type),
             };
-            lexicon.senses.extend(
+            lexicon.classes.extend(
                 words
                     .split(' ')
-                    .map(|word| (word.to_owned(), sense.clone())),
+                    .map(|word| (word.to_owned(), class.clone())),
             );
         }
         for (name, rest) in entries(include_str!("families.txt")) {
@@ -81,8 +81,8 @@ impl Lexicon {
                 .extend(words.next().map(|usual| (family.key.clone(), usual)));
             let keys = words.map(str::to_owned).chain([family.key.clone()]);
             lexicon
-                .senses
-                .extend(keys.map(|key| (key, Sense::Family(family.clone()))));
+                .classes
+                .extend(keys.map(|key| (key, WordClass::Family(family.clone()))));
         }
         lexicon
     }
@@ -100,70 +100,69 @@ impl Lexicon {
         {
             theirs.insert(family_key(name), self.follow(files, name, MAX_STEPS)?);
         }
-        for (key, sense) in &theirs {
+        for (key, class) in &theirs {
             let usual = self
-                .senses
+                .classes
                 .get(key)
-                .and_then(Sense::family)
+                .and_then(WordClass::family)
                 .and_then(|old| self.usual_type(&old.key));
-            if let (Some(usual), Some(new)) = (usual, sense.family()) {
+            if let (Some(usual), Some(new)) = (usual, class.family()) {
                 // The least of several, so that the order of the map does not matter.
                 let kept = self.usual_types.entry(new.key.clone()).or_insert(usual);
                 *kept = usual.min(kept);
             }
         }
-        for sense in self.senses.values_mut() {
-            if let Some(renamed) = sense.family().and_then(|family| theirs.get(&family.key)) {
-                *sense = renamed.clone();
+        for class in self.classes.values_mut() {
+            if let Some(renamed) = class.family().and_then(|family| theirs.get(&family.key)) {
+                *class = renamed.clone();
             }
         }
-        self.senses.extend(theirs);
+        self.classes.extend(theirs);
         Ok(())
     }
 
-    fn follow(&self, files: &AliasFiles, name: &str, steps: usize) -> Result<Sense, Error> {
+    fn follow(&self, files: &AliasFiles, name: &str, steps: usize) -> Result<WordClass, Error> {
         let key = family_key(name);
         if let Some(alias) = files.aliases.get(&key) {
-            let cause =
-                || format!("`{name}` is an alias of an alias of itself; remove one of the lines");
+            let cause = || format!("the aliases of `{name}` form a cycle; remove one of the lines");
             let steps = steps
                 .checked_sub(alias.targets.len())
                 .ok_or_else(|| Error::at(&alias.file, alias.line, cause()))?;
-            let senses = alias
+            let classes = alias
                 .targets
                 .iter()
                 .map(|target| self.follow(files, target, steps));
-            let senses = senses.collect::<Result<Vec<_>, _>>()?;
-            let best = senses
+            let classes = classes.collect::<Result<Vec<_>, _>>()?;
+            let best = classes
                 .into_iter()
-                .min_by_key(|sense| (sense.family().is_none(), sense.malware_type().is_none()));
-            return Ok(best.unwrap_or(Sense::Generic));
+                .min_by_key(|class| (class.family().is_none(), class.malware_type().is_none()));
+            return Ok(best.unwrap_or(WordClass::Generic));
         }
         let word = self
-            .senses
+            .classes
             .get(&key)
-            .filter(|sense| sense.family().is_none())
+            .filter(|class| class.family().is_none())
             .cloned();
         Ok(match (files.families.get(&key), word) {
             (Some(spelling), _) => self.spelled(spelling),
             (None, Some(word)) => word,
-            (None, None) if files.words.contains(&key) => Sense::Generic,
+            (None, None) if files.words.contains(&key) => WordClass::Generic,
             (None, None) => self.spelled(files.spellings.get(&key).map_or(name, String::as_str)),
         })
     }
 
     /// A name all in lower case, as AVClass writes them, takes the built-in capitals.
-    fn spelled(&self, name: &str) -> Sense {
+    fn spelled(&self, name: &str) -> WordClass {
         let family = Family::new(name);
         let built_in = self
-            .sense(&family.key)
-            .and_then(Sense::family)
+            .class(&family.key)
+            .and_then(WordClass::family)
             .filter(|known| known.key == name);
-        Sense::Family(built_in.cloned().unwrap_or(family))
+        WordClass::Family(built_in.cloned().unwrap_or(family))
     }
 
-    pub fn sense(&self, key: &str) -> Option<&Sense> {
-        self.senses.get(key)
+    pub fn class(&self, key: &str) -> Option<&WordClass> {
+        self.classes.get(key)
     }
 
     /// The listed family with this name, alias, or either with an ending such as `RAT` or a role
@@ -178,20 +177,20 @@ impl Lexicon {
         // A family's loader is a family of its own.
         let endings = ENDINGS.iter().filter(|(ending, _)| *ending != "loader");
         let mut stems = endings.filter_map(|(ending, _)| key.strip_suffix(ending));
-        self.sense(key)
-            .or_else(|| stems.find_map(|stem| self.sense(stem)))?
+        self.class(key)
+            .or_else(|| stems.find_map(|stem| self.class(stem)))?
             .family()
     }
 
-    /// The sense of two words run together, neither a family: `TrojanProxy`, `VBObfus`.
-    pub fn compound(&self, key: &str) -> Option<&Sense> {
+    /// The class of two words run together, neither a family: `TrojanProxy`, `VBObfus`.
+    pub fn compound(&self, key: &str) -> Option<&WordClass> {
         let parts = (2..key.len().min(24)).filter_map(|at| key.split_at_checked(at));
-        let mut senses =
-            parts.filter_map(|(first, second)| self.sense(first).zip(self.sense(second)));
+        let mut classes =
+            parts.filter_map(|(first, second)| self.class(first).zip(self.class(second)));
         // `FakeRAT` may be a family; what starts with `trojan` or ends in a packer is not.
-        let (first, second) = senses.find(|(first, second)| {
+        let (first, second) = classes.find(|(first, second)| {
             let is_word = first.family().is_none() && second.family().is_none();
-            is_word && (**first == Sense::Type("trojan") || **second == Sense::Packer)
+            is_word && (**first == WordClass::Type("trojan") || **second == WordClass::Packer)
         })?;
         Some(if second.malware_type().is_some() {
             second
@@ -206,7 +205,9 @@ impl Lexicon {
 
     /// The usual word for a type, or the given one in lower case.
     pub fn type_name(&self, given: &str) -> String {
-        let known = self.sense(&family_key(given)).and_then(Sense::malware_type);
+        let known = self
+            .class(&family_key(given))
+            .and_then(WordClass::malware_type);
         known.map_or_else(|| given.to_lowercase(), str::to_owned)
     }
 }
@@ -220,6 +221,6 @@ pub(super) fn type_by_ending(key: &str) -> Option<&'static str> {
 }
 
 /// The first type but `trojan`, which vendors put before nearly everything.
-pub(super) fn most_telling(types: impl Iterator<Item = &'static str>) -> Option<&'static str> {
+pub(super) fn most_specific(types: impl Iterator<Item = &'static str>) -> Option<&'static str> {
     types.min_by_key(|name| *name == "trojan")
 }

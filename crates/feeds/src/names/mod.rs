@@ -13,7 +13,7 @@ use malcast_names::{clean_name, family_key, is_unlabelled};
 use malcast_table::same_name;
 
 use crate::{Error, Label, Naming};
-use lexicon::{Lexicon, Sense};
+use lexicon::{Lexicon, WordClass};
 use role::MAX_ROLES;
 use severity::Severities;
 
@@ -152,7 +152,7 @@ impl Namer {
     }
 
     /// Whether the label has a name from the chosen engine; `None` if that does not arise.
-    pub fn hears_engine(&self, label: &Label) -> Option<bool> {
+    pub fn has_engine(&self, label: &Label) -> Option<bool> {
         match (&label.naming, &self.engine) {
             (Some(Naming::Engines(names)), Some(engine)) => Some(chosen(names, engine).is_some()),
             _ => None,
@@ -169,7 +169,7 @@ impl Namer {
         let meaning = self.read_bare_name(bare);
         // `Python Payload` and `Miner Stub` name no family.
         let is_word =
-            bare != name && !is_listed(bare) && self.lexicon.sense(&family_key(bare)).is_some();
+            bare != name && !is_listed(bare) && self.lexicon.class(&family_key(bare)).is_some();
         Meaning {
             family: meaning.family.filter(|_| !is_word),
             ..meaning
@@ -193,8 +193,8 @@ impl Namer {
             };
         }
         let is_vague = matches!(
-            self.lexicon.sense(&key),
-            Some(Sense::Generic | Sense::Packer)
+            self.lexicon.class(&key),
+            Some(WordClass::Generic | WordClass::Packer)
         );
         Meaning {
             family: self.family(name).filter(|_| !is_vague),
@@ -210,13 +210,13 @@ impl Namer {
         let keys: Vec<_> = tags.iter().map(|tag| family_key(tag)).collect();
         let types = keys
             .iter()
-            .filter_map(|key| self.lexicon.sense(key)?.malware_type());
+            .filter_map(|key| self.lexicon.class(key)?.malware_type());
         Meaning {
             family: keys
                 .iter()
                 .find_map(|key| self.lexicon.family(key))
                 .cloned(),
-            malware_type: lexicon::most_telling(types).map(str::to_owned),
+            malware_type: lexicon::most_specific(types).map(str::to_owned),
             ..Meaning::default()
         }
     }

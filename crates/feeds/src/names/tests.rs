@@ -225,7 +225,7 @@ fn a_taxonomy_tells_families_from_behaviours() {
 #[test]
 fn a_circle_of_aliases_or_a_stray_line_is_named() {
     for (text, cause) in [
-        ("one two\ntwo one\n", "alias of itself"),
+        ("one two\ntwo one\n", "form a cycle"),
         ("Emotet,Heodo,Geodo\n", "header `alias,family`"),
         ("a b\nlonely\n", "line 2"),
     ] {

@@ -1,4 +1,4 @@
-//! Several engines' names, settled by plurality.
+//! A plurality vote among several engines' detection names.
 
 use std::collections::BTreeMap;
 

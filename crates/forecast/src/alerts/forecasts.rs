@@ -7,7 +7,7 @@ use malcast_progress::{Cancelled, Progress};
 use super::RUN;
 use crate::distribution::Distribution;
 use crate::predict::Prediction;
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::{Panel, Settings};
 
 /// The fewest values behind a forecast that can raise an alert.
@@ -41,7 +41,7 @@ impl<'a> Forecasts<'a> {
         if !self.by_origin.contains_key(&origin) {
             let predictions = self
                 .settings
-                .predict(&Known::new(self.panel, origin), &self.progress)?;
+                .predict(&PanelAtOrigin::new(self.panel, origin), &self.progress)?;
             self.by_origin.insert(origin, predictions);
         }
         Ok(self.by_origin[&origin][place]

@@ -10,7 +10,7 @@ use malcast_progress::Progress;
 use serde::{Deserialize, Serialize};
 
 use crate::delay::Completed;
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::{Error, Frequency, Freshness, Outage, Panel, Period};
 use forecasts::{Forecasts, MIN_HISTORY};
 use rules::{Detector, MAX_SILENCE, MIN_REPORTED};
@@ -24,15 +24,15 @@ const RUN: usize = 3;
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum AlertKind {
-    /// The count lies far above the forecast
+    /// The count is far above the forecast
     Surge,
     /// The series has its first count ever
     New,
-    /// It has a count after a long silence
+    /// The series has a count after a long silence
     Returned,
-    /// It has been silent for longer than chance explains
+    /// The count has been zero for longer than chance explains
     Stopped,
-    /// The count lies far below the forecast
+    /// The count is far below the forecast
     Drop,
 }
 
@@ -200,7 +200,7 @@ pub fn alerts(panel: &Panel, options: &AlertOptions, progress: &Progress) -> Res
 /// The alerts of the panel's own series, in order of time.
 fn examine(panel: &Panel, options: &AlertOptions, progress: &Progress) -> Result<Alerts, Error> {
     let completed = Completed::new(panel);
-    let known = Known::new(&completed.panel, panel.complete());
+    let known = PanelAtOrigin::new(&completed.panel, panel.complete());
     let period = |period: usize| panel.calendar.period(period);
     let is_reported = |&index: &usize| completed.reported(period(index)) >= MIN_REPORTED;
     let reported = (0..known.origin)

@@ -1,4 +1,4 @@
-//! The episodes that have been told, so that a scheduled job tells each once.
+//! The episodes that have been reported, so that a scheduled job reports each once.
 
 use std::collections::BTreeMap;
 
@@ -64,7 +64,7 @@ impl AlertState {
     }
 
     /// Keeps the most severe alert of each episode that is new or much worse, and notes it as told.
-    pub fn keep_untold(&mut self, alerts: &mut Alerts) {
+    pub fn keep_unreported(&mut self, alerts: &mut Alerts) {
         let mut order: Vec<usize> = (0..alerts.alerts.len()).collect();
         order.sort_by_key(|&at| alerts.alerts[at].period);
         // For each episode of this run, its most severe alert.
@@ -76,7 +76,7 @@ impl AlertState {
                 *held = at;
             }
         }
-        let mut untold = Vec::new();
+        let mut unreported = Vec::new();
         for (&episode, &at) in &worst {
             let (episode, alert) = (&mut self.episodes[episode], &alerts.alerts[at]);
             let now = severity(alert);
@@ -87,12 +87,12 @@ impl AlertState {
             if episode.told_severity == 0.0 || now > bar {
                 (episode.told, episode.told_severity, episode.peak_severity) =
                     (alert.period, now, now);
-                untold.push(at);
+                unreported.push(at);
             }
         }
-        untold.sort_unstable();
-        alerts.told_before = Some(worst.len() - untold.len());
-        alerts.alerts = untold
+        unreported.sort_unstable();
+        alerts.told_before = Some(worst.len() - unreported.len());
+        alerts.alerts = unreported
             .into_iter()
             .map(|at| alerts.alerts[at].clone())
             .collect();

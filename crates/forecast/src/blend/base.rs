@@ -1,4 +1,4 @@
-//! What a series' own past says at some period: a forecast, and features for the pooled network.
+//! A series' base forecast at some period, from its own past alone, and features for the pooled network.
 
 use super::Band;
 use super::smoothers::{SHOWN, State, smooth};

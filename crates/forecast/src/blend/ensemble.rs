@@ -13,7 +13,7 @@ const MEMBERS: usize = 3;
 /// The length of a block, in the band's longest horizons.
 const BLOCK: usize = 4;
 /// However many series there are, a period counts as no more examples than one over this.
-const TIME_SCARCITY: f32 = 0.005;
+const PERIOD_CORRELATION: f32 = 0.005;
 /// The shares for the networks that are weighed against each other.
 const SHARES: [f32; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// With so many independent examples, the networks get half of the share that those suggest.
@@ -37,7 +37,7 @@ impl NetworkEnsemble {
         // Examples count less where they look at the same future, and where their time is short.
         let overlap = 1.0 + (band.first - 1) as f32 * sampled;
         let scarcity = overlap / examples.len().max(1) as f32
-            + TIME_SCARCITY * band.first as f32 / span as f32;
+            + PERIOD_CORRELATION * band.first as f32 / span as f32;
         let train = |member: usize| {
             let (unseen, seen): (Vec<&Example>, Vec<&Example>) = examples
                 .iter()

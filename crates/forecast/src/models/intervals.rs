@@ -9,7 +9,7 @@ use crate::stats::{between, quantile, sorted};
 /// The past origins whose errors count, for each horizon.
 const ORIGINS: usize = 104;
 /// The errors, one step ahead, at which their own quantiles weigh as much as the usual shape.
-const SHAPE_WORTH: f64 = 60.0;
+const PRIOR_ERRORS: f64 = 60.0;
 /// The most missing periods at the end over which a model is carried on.
 const MAX_GAP: usize = 366;
 
@@ -50,7 +50,7 @@ pub(super) fn from_errors(
             ((total + expected) / (count + 1.0)).max(least_error_after(values.len(), median));
         expected = size * (1.0 + 1.0 / step).powf(GROWTH);
         let errors = sorted(errors);
-        let own_share = count / (count + SHAPE_WORTH);
+        let own_share = count / (count + PRIOR_ERRORS);
         let mut quantiles: Quantiles = std::array::from_fn(|level| {
             median
                 + between(

@@ -16,11 +16,11 @@ const MAX_EPOCHS: usize = 10_000;
 pub struct Architecture {
     /// The past values that it reads.
     pub lags: usize,
-    /// Its hidden units.
+    /// The number of hidden units.
     pub hidden: usize,
-    /// Their activation.
+    /// The activation function of the hidden units.
     pub activation: Activation,
-    /// What trains it.
+    /// The optimiser that trains the network.
     pub optimiser: Optimiser,
     /// The learning rate.
     pub rate: f64,
@@ -55,7 +55,7 @@ pub struct Grid {
     pub optimisers: Vec<Optimiser>,
     /// Learning rates; if there are none, each optimiser has its default.
     pub rates: Vec<f64>,
-    /// Random starts of each network.
+    /// The number of random initialisations of each network.
     pub starts: usize,
     /// Passes over the training rows.
     pub epochs: usize,

@@ -1,4 +1,4 @@
-//! What was known at an origin, and which of its counts reflect collection and not the world.
+//! What was known at an origin, and which of its counts are artefacts of collection.
 
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ const USUAL_SHARE_PERIODS: usize = 26;
 const UNUSUAL_RISE: f64 = 0.1;
 
 /// A panel as it stood at an origin. Models read counts only through this, which ends there.
-pub(crate) struct Known<'a> {
+pub(crate) struct PanelAtOrigin<'a> {
     pub panel: &'a Panel,
     /// The first period that is not known.
     pub origin: usize,
@@ -36,7 +36,7 @@ pub(crate) struct Known<'a> {
     lost: Vec<bool>,
 }
 
-impl<'a> Known<'a> {
+impl<'a> PanelAtOrigin<'a> {
     /// Reviews the periods before `origin`.
     pub fn new(panel: &'a Panel, origin: usize) -> Self {
         let mut known = Self {

@@ -1,6 +1,6 @@
 //! One series as the models see it.
 
-use super::Known;
+use super::PanelAtOrigin;
 use crate::stats::{mean, tail};
 
 use crate::{Change, Series};
@@ -29,7 +29,7 @@ pub(crate) struct LogSeries {
 
 impl LogSeries {
     /// The series of a series, to be forecast `horizon` periods on.
-    pub fn new(known: &Known, series: &Series, horizon: usize) -> Self {
+    pub fn new(known: &PanelAtOrigin, series: &Series, horizon: usize) -> Self {
         let depth = known.closures.depth(known.panel, series, known.origin);
         let open = |period: usize| (1.0 - depth * known.closures.share(period)).max(0.0);
         let log = |period: usize| {

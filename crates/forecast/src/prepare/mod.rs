@@ -6,7 +6,7 @@ mod log_series;
 pub(crate) mod season;
 mod spikes;
 
-pub(crate) use collection::Known;
+pub(crate) use collection::PanelAtOrigin;
 pub use collection::is_unusual_share;
 pub(crate) use log_series::LogSeries;
 pub(crate) use spikes::without_spikes;

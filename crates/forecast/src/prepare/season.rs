@@ -17,7 +17,7 @@ use crate::stats::{mean, quantile, sorted, tail};
 const NEIGHBOURS: usize = 4;
 
 /// The standard deviations above noise from which a seasonal pattern is reported as a finding.
-const SURE: f64 = 4.0;
+const SIGNIFICANT_Z: f64 = 4.0;
 
 /// A seasonal pattern that series of some frequency may have.
 struct Cycle {
@@ -94,7 +94,7 @@ pub(crate) fn add_effects(all_series: &mut [LogSeries], frequency: Frequency) {
             .map(|log_series| Spectrum::new(&log_series.adjusted(), cycle))
             .collect();
         let measured = spectra.iter().flatten();
-        // A seasonal pattern that the other series show is believed more readily.
+        // A seasonal pattern needs less evidence if the other series show it too.
         let shared: Vec<f64> = (cycle.bands.iter())
             .map(|band| {
                 mean(
@@ -127,7 +127,7 @@ pub(crate) fn swings(
         let spectrum = Spectrum::new(&log_series.adjusted(), cycle)?;
         let before = log_series.effects.clone();
         for band in cycle.bands {
-            spectrum.add_band(band, SURE, log_series);
+            spectrum.add_band(band, SIGNIFICANT_Z, log_series);
         }
         let wave = sorted(
             log_series

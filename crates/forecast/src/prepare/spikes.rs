@@ -1,4 +1,4 @@
-//! Keeps one wild value from steering a model.
+//! Clips outliers, so that one spike does not distort a model.
 
 use crate::quantiles::UNKNOWN_ERROR;
 use crate::stats::median;

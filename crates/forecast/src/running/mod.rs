@@ -6,7 +6,7 @@ use crate::days::weekday_weights;
 use crate::delay::still_to_come;
 use crate::distribution::{Distribution, mix};
 use crate::predict::Prediction;
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::quantiles::{MEDIAN, NORMAL, Quantiles};
 use crate::stats::between;
 use crate::{Calendar, Days, Frequency, Outage, Series};
@@ -23,7 +23,7 @@ pub(crate) struct Running {
 }
 
 /// The days of the period that have been counted.
-struct Passed {
+struct ElapsedDays {
     count: f64,
     /// Their usual share of the period.
     share: f64,
@@ -35,7 +35,7 @@ impl Running {
     /// `series` includes the late rows that are expected, and `seen` is the same without them.
     /// `by_days` allows the daily counts to forecast the rest, beside the `prediction`.
     pub fn new(
-        known: &Known,
+        known: &PanelAtOrigin,
         series: &Series,
         seen: &Series,
         prediction: &Prediction,
@@ -47,7 +47,7 @@ impl Running {
             Some(days) => counted_days(known, days, series, by_days),
             None => days_before_as_of(known)
                 .zip(so_far(series))
-                .map(|(share, count)| Passed {
+                .map(|(share, count)| ElapsedDays {
                     count,
                     share,
                     remainder: None,
@@ -79,7 +79,7 @@ impl Running {
 }
 
 /// The share of a partial period that lies before the day on which the counts were taken.
-fn days_before_as_of(known: &Known) -> Option<f64> {
+fn days_before_as_of(known: &PanelAtOrigin) -> Option<f64> {
     let calendar = known.panel.calendar;
     let days = Calendar::new(Frequency::Day, calendar.period(known.origin));
     let (passed, all) = (
@@ -92,7 +92,12 @@ fn days_before_as_of(known: &Known) -> Option<f64> {
 }
 
 /// What the daily counts say of the period, unless one of its days is missing.
-fn counted_days(known: &Known, days: Days, series: &Series, by_days: bool) -> Option<Passed> {
+fn counted_days(
+    known: &PanelAtOrigin,
+    days: Days,
+    series: &Series,
+    by_days: bool,
+) -> Option<ElapsedDays> {
     let calendar = known.panel.calendar;
     let start = calendar.period(known.origin);
     let is_lost = |outage: &Outage| (outage.first..=outage.last).contains(&start);
@@ -142,7 +147,7 @@ fn counted_days(known: &Known, days: Days, series: &Series, by_days: bool) -> Op
         past[lost].fill(None);
     }
     let past = past.get(first..).filter(|_| by_days);
-    Some(Passed {
+    Some(ElapsedDays {
         count,
         share,
         remainder: past.and_then(|past| remainder::quantiles(past, ahead, left)),
@@ -151,7 +156,7 @@ fn counted_days(known: &Known, days: Days, series: &Series, by_days: bool) -> Op
 
 /// The quantiles of the rest of a period, from its forecast as a whole. The rate so far gets the
 /// weight of the share that has passed, and a shorter rest is relatively less certain.
-fn scale(whole: &Distribution, passed: &Passed) -> Quantiles {
+fn scale(whole: &Distribution, passed: &ElapsedDays) -> Quantiles {
     let (logs, left) = (whole.logs(), 1.0 - passed.share);
     if passed.share < 0.01 {
         return logs;

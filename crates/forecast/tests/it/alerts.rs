@@ -202,8 +202,8 @@ fn a_daily_replay_tells_an_episode_once_and_again_when_it_is_much_worse() {
         )
         .unwrap();
         let [mut first, mut again] = [found.clone(), found];
-        state.keep_untold(&mut first);
-        state.keep_untold(&mut again);
+        state.keep_unreported(&mut first);
+        state.keep_unreported(&mut again);
         assert_eq!(again.alerts, []);
         told.extend(first.alerts.into_iter().map(|alert| (end, alert)));
     }

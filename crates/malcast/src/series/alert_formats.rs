@@ -115,7 +115,7 @@ pub(super) fn metrics(alerts: &Alerts) -> String {
     [
         gauge(
             "alert_excess",
-            "An alert's count less the expected count.",
+            "An alert's count minus the expected count.",
             alerts.alerts.iter().map(excess).collect(),
         ),
         gauge(
@@ -130,7 +130,7 @@ pub(super) fn metrics(alerts: &Alerts) -> String {
         ),
         gauge(
             "series_too_short",
-            "The number of series with too little history to tell.",
+            "The number of series with too little history for alerts.",
             single(too_short as f64),
         ),
         gauge(

@@ -44,18 +44,18 @@ impl StateFile {
         let refuse = |problem: String| Error::Input(format!("{}: {problem}", path.display()));
         let stored: Stored<AlertState> = serde_json::from_slice(&bytes).map_err(|cause| {
             refuse(format!(
-                "this state is damaged ({cause}); remove it to start again"
+                "this state file is damaged ({cause}); remove it to start again"
             ))
         })?;
         if stored.malcast_alert_state != VERSION {
             return Err(refuse(
-                "this state is of a later release of malcast; upgrade, or name another file".into(),
+                "this state file was written by a later release of malcast; upgrade, or name another file".into(),
             ));
         }
         if stored.state.frequency != frequency {
             let (kept, wanted) = (stored.state.frequency.name(), frequency.name());
             return Err(refuse(format!(
-                "this state is of {kept}s, and the counts are of {wanted}s; give each job its own file"
+                "this state file is for {kept}s, but the counts are for {wanted}s; give each job its own file"
             )));
         }
         Ok(Self {

@@ -15,22 +15,22 @@ use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct AlertsOptions {
-    /// The latest complete periods to examine [default: 1]
+    /// Check the last N complete periods, as well as the running one [default: 1]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub last: Option<usize>,
-    /// False alerts to accept in a period, over all steady series together [default: 0.3]
+    /// The number of false positives to accept per period, over all steady series. A lower value gives fewer alerts [default: 0.3]
     #[cfg_attr(feature = "cli", arg(long, value_name = "RATE"))]
     pub false_alerts: Option<f64>,
-    /// The least excess or shortfall to report [default: 10, and 3 for new and returned]
+    /// Hide alerts that differ from the forecast by less than N [default: 10, or 3 for new and returned]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub min_excess: Option<f64>,
-    /// Report only these kinds
+    /// Report only these kinds of alert
     #[cfg_attr(
         feature = "cli",
         arg(long, value_enum, value_name = "KIND,..", value_delimiter = ',')
     )]
     pub only: Vec<AlertKind>,
-    /// A file that remembers what was told, so that each episode is told once
+    /// Remember reported alerts in this file, and report them again only if they get much worse
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub state: Option<PathBuf>,
     /// How the input becomes series.
@@ -40,15 +40,15 @@ pub struct AlertsOptions {
 
 /// Names the series that surge, drop, are new, have returned or have stopped.
 pub fn alerts(input: Input, options: &AlertsOptions, context: &Context) -> Result<Outcome<Alerts>> {
-    tell_alerts(input, options, context, Ok)
+    deliver_alerts(input, options, context, Ok)
 }
 
-/// Finds the alerts and hands them to `tell`. The state records them only if that succeeds.
-pub fn tell_alerts<T>(
+/// Finds the alerts and passes them to `deliver`. The state records them only if that succeeds.
+pub fn deliver_alerts<T>(
     input: Input,
     options: &AlertsOptions,
     context: &Context,
-    tell: impl FnOnce(Outcome<Alerts>) -> Result<T>,
+    deliver: impl FnOnce(Outcome<Alerts>) -> Result<T>,
 ) -> Result<T> {
     let file = match &input {
         Input::File(path) => Some(path.clone()),
@@ -83,15 +83,15 @@ pub fn tell_alerts<T>(
         alerts.first = first.min(alerts.last);
     }
     if let Some(file) = &mut file {
-        file.state.keep_untold(&mut alerts);
+        file.state.keep_unreported(&mut alerts);
     }
     outcome.warnings.extend(stale_warning(&alerts.freshness));
     if alerts.all_too_short {
         outcome
             .warnings
-            .push("the history is too short to tell a surge, drop or stop".into());
+            .push("the history is too short to detect a surge, drop or stop".into());
     }
-    // An old outage is no news to a job that runs every day.
+    // A job that runs every day should not keep warning about an old outage.
     let outages: Vec<_> = alerts
         .outages
         .iter()
@@ -99,9 +99,9 @@ pub fn tell_alerts<T>(
         .filter(|outage| outage.last >= alerts.first)
         .collect();
     outcome.warnings.extend(outage_warning(&outages));
-    let told = tell(outcome.map(|_| alerts))?;
+    let delivered = deliver(outcome.map(|_| alerts))?;
     file.map_or(Ok(()), |file| file.save())?;
-    Ok(told)
+    Ok(delivered)
 }
 
 impl Tabular for Alerts {
@@ -176,13 +176,13 @@ impl Tabular for Alerts {
         };
         if self.too_small > 0 {
             table.notes.push(format!(
-                "Left out as too small: {}. --min-excess 0 lists them.",
+                "Alerts hidden because they are small: {}. Use --min-excess 0 to show them.",
                 self.too_small
             ));
         }
         if !self.too_short.is_empty() && !self.all_too_short {
             table.notes.push(format!(
-                "Too short to tell a surge, drop or stop: {}.",
+                "These series are too short to detect a surge, drop or stop: {}.",
                 listed(&self.too_short)
             ));
         }

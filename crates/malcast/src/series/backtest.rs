@@ -15,13 +15,13 @@ const NETWORK_VALUES: usize = 6000;
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct BacktestOptions {
-    /// The methods to compare with naive [default: all; on a large input, the quick ones]
+    /// The methods to compare with the naive forecast [default: all, or only the fast ones on a large input]
     #[cfg_attr(feature = "cli", arg(long, value_enum, value_delimiter = ','))]
     pub method: Vec<Method>,
-    /// The most origins to forecast from [default: 12]
+    /// The maximum number of origins, which are the past dates to forecast from [default: 12]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub origins: Option<usize>,
-    /// Periods between origins [default: the horizon up to 4, or 3 days]
+    /// The number of periods between origins [default: the horizon, up to 4 periods or 3 days]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub step: Option<usize>,
     /// The horizon, the factors and the networks.
@@ -68,7 +68,7 @@ pub fn backtest(
             malcast_forecast::study(&panel, &model.grid(), context.seed, &context.progress)?;
         outcome.warnings.extend(skipped_warning(
             &study.skipped,
-            "being too short for a network",
+            "are too short to train a network",
         ));
         Backtested::Study(study)
     } else {
@@ -102,7 +102,7 @@ fn usual_methods(panel: &Panel, model: &ModelOptions) -> Outcome<Vec<Method>> {
     let mut outcome = Outcome::new(Method::ALL.to_vec());
     if panel.series.len() * panel.periods > NETWORK_VALUES && !model.asks_for_network() {
         outcome.value.retain(|method| !method.uses_grid());
-        let warning = "left out network, hybrid and select, which are slow on this many counts; --method names them";
+        let warning = "skipped the methods network, hybrid and select, which are slow on this many counts; to run them, name them with --method";
         outcome.warnings.push(warning.into());
     }
     outcome
@@ -182,8 +182,8 @@ impl Tabular for Backtest {
         let (first, last) = (self.origins[0], self.origins[self.origins.len() - 1]);
         let (ahead, origins) = (self.frequency.count(self.horizon), self.origins.len());
         let mut table = Table::new(columns, self.results.iter().map(row))
-            .titled(format!("{} series, up to {ahead} ahead; origins: {origins}, from {first} to {last}", self.series.len()))
-            .noting("WIS is the weighted interval score of log(1 + count); skill is the share of naive's that a method saves.");
+            .titled(format!("Backtest of {} series, up to {ahead} ahead (origins: {origins}, from {first} to {last})", self.series.len()))
+            .noting("WIS is the weighted interval score of log(1 + count), and lower is better. Skill is the improvement in WIS over the naive forecast.");
         table
             .notes
             .extend(self.factors.iter().map(|factors| factors.verdict.clone()));

@@ -15,7 +15,7 @@ const SPANS: [usize; 4] = [2, 4, 8, 16];
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct DiagnoseOptions {
-    /// Give only so many series, the largest
+    /// Show only the N largest series
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub top: Option<std::num::NonZeroUsize>,
     /// How the input becomes series.
@@ -50,7 +50,7 @@ pub fn diagnose(
         .collect();
     outcome.warnings.extend(skipped_warning(
         &skipped,
-        "having no count in a complete period",
+        "have no count in a complete period",
     ));
     outcome
         .warnings
@@ -222,7 +222,7 @@ pub(super) fn descriptive_table<'a>(
         "last",
         &format!("{unit}s"),
         "total",
-        &format!("mean a {unit}"),
+        &format!("mean per {unit}"),
         "median",
         "max",
         "zeros",
@@ -272,6 +272,6 @@ pub(super) fn ratio_table<'a>(summaries: impl Iterator<Item = &'a Summary>) -> T
         [row![&summary.series], SPANS.map(cell).to_vec()].concat()
     };
     Table::new(columns, summaries.map(row))
-        .titled("Variance ratios, with z")
-        .noting("* rejects a random walk at 5%. Plain noise rejects it too, so this does not show that a series is predictable.")
+        .titled("Variance ratios (z-scores in brackets)")
+        .noting("* A random walk is rejected at the 5% level. That also happens for pure noise, so it does not show that a series is predictable.")
 }

@@ -11,28 +11,28 @@ use crate::{Cell, Context, Error, Outcome, Result, Table, Tabular, row};
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ForecastOptions {
-    /// How to forecast [default: blend]
+    /// The forecasting method [default: blend]
     #[cfg_attr(feature = "cli", arg(long, value_enum))]
     pub method: Option<Method>,
-    /// Give only so many series, the largest
+    /// Show only the N largest series
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub top: Option<std::num::NonZeroUsize>,
-    /// Give for each period the total up to it, with its own intervals
+    /// Forecast the total up to each period, with its own prediction intervals
     #[cfg_attr(feature = "cli", arg(long))]
     pub cumulative: bool,
-    /// Give the chance that the count exceeds this
+    /// Show the probability that the count exceeds N
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub above: Option<f64>,
-    /// Give prediction intervals of these levels too, in percent
+    /// Add prediction intervals at these levels, such as 50,99
     #[cfg_attr(
         feature = "cli",
         arg(long, value_name = "PERCENT,..", value_delimiter = ',')
     )]
     pub level: Vec<f64>,
-    /// In CSV, also give the estimates of past periods whose rows are still arriving
+    /// In CSV, add estimates for past periods whose rows are still arriving
     #[cfg_attr(feature = "cli", arg(long))]
     pub provisional: bool,
-    /// Keep the forecast in the store, so that later ones show its track record
+    /// Save the forecast in the store, so that later runs can show how accurate it was
     #[cfg_attr(feature = "cli", arg(long))]
     pub record: bool,
     /// The horizon, the factors and the networks.
@@ -64,7 +64,8 @@ pub(crate) fn forecast_panel(
 ) -> Result<Outcome<(Forecast, Vec<SeriesForecast>)>> {
     if options.provisional && options.cumulative {
         return Err(Error::Usage(
-            "--provisional gives single periods, so it does not go with --cumulative".into(),
+            "--provisional cannot be used with --cumulative, because it estimates single periods"
+                .into(),
         ));
     }
     let mut outcome = Outcome::new(());
@@ -101,7 +102,7 @@ pub(crate) fn forecast_panel(
     {
         outcome
             .warnings
-            .push("no factor explains any series beyond chance, so none was used".into());
+            .push("no factor has a significant effect on any series, so none was used".into());
     }
     let top = options.top.map_or(usize::MAX, usize::from);
     let smaller = forecast.series.split_off(top.min(forecast.series.len()));
@@ -115,7 +116,7 @@ pub(crate) fn forecast_panel(
         .extend((!noted.is_empty()).then(|| listed(noted)));
     outcome.warnings.extend(skipped_warning(
         &forecast.skipped,
-        "having no count in a complete period",
+        "have no count in a complete period",
     ));
     outcome.warnings.extend(outage_warning(&forecast.outages));
     Ok(outcome.map(|()| (forecast, smaller)))

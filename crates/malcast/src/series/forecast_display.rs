@@ -151,11 +151,11 @@ fn notes(forecast: &Forecast) -> Vec<String> {
     });
     let mut notes = vec![match forecast.cumulative {
         true => format!(
-            "Totals are medians. The change is against the {} before.",
+            "Totals are medians. The change compares them with the previous {}.",
             forecast.frequency.count(forecast.horizon)
         ),
         false => format!(
-            "Forecasts are medians. The change is that of the first {unit} against the median of recent {unit}s."
+            "Forecasts are medians. The change compares the first {unit} with the median of recent {unit}s."
         ),
     }];
     if !forecast.drivers.is_empty() {
@@ -169,7 +169,7 @@ fn notes(forecast: &Forecast) -> Vec<String> {
         && let Some(record) = &main.track_record
     {
         notes.push(format!(
-            "Track record of {}: the 80% interval held in {:.0}% of its recorded forecasts ({} checked), and the mean error was {}.",
+            "Track record of {}: the count was inside the 80% interval in {:.0}% of its recorded forecasts ({} checked), and the mean error was {}.",
             main.series, 100.0 * record.cover_80, record.cases, figure(record.mae)
         ));
     }
@@ -190,9 +190,9 @@ fn notes(forecast: &Forecast) -> Vec<String> {
             .late
             .iter()
             .rev()
-            .map(|late| format!("{} ({:.0}% in)", late.period, 100.0 * late.reported));
+            .map(|late| format!("{} ({:.0}% received)", late.period, 100.0 * late.reported));
         notes.push(format!(
-            "Provisional, since rows arrive late: {}.",
+            "These periods are provisional, because rows arrive late: {}.",
             listed(late)
         ));
     }
@@ -203,13 +203,13 @@ fn notes(forecast: &Forecast) -> Vec<String> {
         .collect();
     if !unnamed.is_empty() {
         notes.push(format!(
-            "Provisional, with unusually many samples not named yet: {}.",
+            "These periods are provisional, because unusually many samples have no label yet: {}.",
             listed(unnamed)
         ));
     }
     if !forecast.closures.is_empty() {
         notes.push(format!(
-            "Closed days are allowed for in {}.",
+            "The forecast allows for holidays in {}.",
             listed(forecast.closures.iter().map(ToString::to_string))
         ));
     }

@@ -66,13 +66,13 @@ impl FromStr for Span {
     command(next_help_heading = "Input")
 )]
 pub struct InputOptions {
-    /// The day on which the counts were taken: its period is partial, and later ones are dropped
+    /// Treat this day as today. Its period is partial, and later periods are ignored
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub as_of: Option<Date>,
-    /// Days without collection, whose periods are missing and not zero; may be repeated
+    /// Treat these days as missing data, because nothing was collected; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "FIRST..LAST"))]
     pub outage: Vec<Span>,
-    /// Past and future days on which little or nothing is collected: a table of dates, or iCalendar
+    /// A table of dates or an iCalendar file, with the past and future days on which little is collected
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub holidays: Option<PathBuf>,
     /// Which sightings become which series. Of these, counts take `every`, `by`, `conditions`, `since` and
@@ -120,7 +120,7 @@ pub fn load(input: Input, options: &InputOptions, context: &Context) -> Result<O
         );
         if first > last {
             outcome.warnings.push(format!(
-                "the outage {}..{} lies outside the counts",
+                "the outage {}..{} lies outside the counts, so it has no effect",
                 span.first, span.last
             ));
             continue;
@@ -189,7 +189,7 @@ fn load_counts(table: &Table, options: &InputOptions) -> Result<Outcome<Panel>> 
     let series = &options.series;
     if let Some(flag) = series.first_flag_for_sightings() {
         return Err(Error::Usage(format!(
-            "{} holds counts, and {flag} is for sightings; leave it out",
+            "{} is a table of counts, but {flag} applies only to feeds and logs; leave it out",
             table.name
         )));
     }

@@ -16,7 +16,7 @@ mod recording;
 mod study;
 mod wording;
 
-pub use alerts::{AlertsOptions, alerts, tell_alerts};
+pub use alerts::{AlertsOptions, alerts, deliver_alerts};
 pub use backtest::{BacktestOptions, Backtested, backtest};
 pub use diagnose::{DiagnoseOptions, Diagnoses, diagnose};
 pub(crate) use forecast::forecast_panel;

@@ -13,13 +13,13 @@ use crate::{Context, Error, Outcome, Preset, Result};
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ModelOptions {
-    /// Periods ahead, up to a year's, eight quarters or five years [default: 4]
+    /// The number of periods to forecast: up to a year of days, weeks or months, 8 quarters, or 5 years [default: 4]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub horizon: Option<usize>,
-    /// The best method, or the study's network chosen from its whole grid
+    /// Use the default method, or the published study's neural network and grid search
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub preset: Preset,
-    /// A table of explanatory series, long or wide, used only as far as they were known
+    /// A table of explanatory series (exogenous variables) that may improve the forecast
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub factors: Option<PathBuf>,
     /// Factors whose values are known in advance, such as a planned campaign
@@ -31,31 +31,31 @@ pub struct ModelOptions {
     /// The factors, in memory.
     #[cfg_attr(feature = "cli", arg(skip))]
     pub factor_table: Option<Table>,
-    /// Past values that a network reads, from 1 to 8
+    /// The number of past values that the network takes as input, from 1 to 8
     #[cfg_attr(feature = "cli", arg(long, value_name = "N,..", value_delimiter = ',', help_heading = NETWORK))]
     pub lags: Vec<usize>,
-    /// Its hidden units
+    /// The number of hidden units
     #[cfg_attr(feature = "cli", arg(long, value_name = "N,..", value_delimiter = ',', help_heading = NETWORK))]
     pub hidden: Vec<usize>,
-    /// Their activation
+    /// The activation function of the hidden units
     #[cfg_attr(feature = "cli", arg(long, value_enum, ignore_case = true, value_delimiter = ',', help_heading = NETWORK))]
     pub activation: Vec<Activation>,
-    /// What trains it
+    /// The optimiser that trains the network
     #[cfg_attr(feature = "cli", arg(long, alias = "optimizer", value_enum, ignore_case = true, value_delimiter = ',', help_heading = NETWORK))]
     pub optimiser: Vec<Optimiser>,
-    /// Learning rates [default: each optimiser's own]
+    /// The learning rate [default: 0.002 for adamax, 1 for adadelta]
     #[cfg_attr(feature = "cli", arg(long, value_name = "RATE,..", value_delimiter = ',', help_heading = NETWORK))]
     pub rate: Vec<f64>,
-    /// Random starts of each network [default: 4]
+    /// The number of random initialisations of each network [default: 4]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = NETWORK))]
     pub starts: Option<usize>,
-    /// Passes over the training periods [default: 500]
+    /// The number of training epochs [default: 500]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = NETWORK))]
     pub epochs: Option<usize>,
 }
 
 #[cfg(feature = "cli")]
-const NETWORK: &str = "Network (one value pins it, several are searched)";
+const NETWORK: &str = "Neural network (give one value to fix it, or a list to search)";
 
 impl ModelOptions {
     /// The preset's grid, with the axes that were given replaced.
@@ -107,7 +107,7 @@ impl ModelOptions {
         context: &Context,
     ) -> Result<Outcome<Settings>> {
         if self.asks_for_network() && !methods.iter().any(|method| method.uses_grid()) {
-            return Err(Error::Usage("--preset paper and the network's options go with --method network, hybrid or select".into()));
+            return Err(Error::Usage("--preset paper and the neural network's options need --method network, hybrid or select".into()));
         }
         let order = input.series.columns.date_order;
         let mut factors = Outcome::new(Vec::new());
@@ -142,7 +142,7 @@ impl ModelOptions {
                 Some(factor) => factor.known_ahead = true,
                 None => {
                     return Err(Error::Usage(format!(
-                        "--known-ahead {name} names no series of --factors"
+                        "--known-ahead {name} is not one of the series in --factors"
                     )));
                 }
             }

@@ -34,13 +34,13 @@ impl Recording {
                     .file_name()
                     .map(|name| format!(" in {}", name.display())),
                 _ => return Err(Error::Usage(
-                    "--record needs the store or a named file, by which later runs find the record"
+                    "--record needs the store or a named file as input, so that later runs can find the record"
                         .into(),
                 )),
             };
         if options.record && options.cumulative {
             return Err(Error::Usage(
-                "--record keeps single periods, so it does not go with --cumulative".into(),
+                "--record cannot be used with --cumulative, because it saves forecasts of single periods".into(),
             ));
         }
         if options.record && !matches!(input, Input::Store) {

@@ -81,7 +81,7 @@ impl Tabular for Study {
         ];
         let errors = Table::new(columns, parts(self).map(row))
             .titled(format!("The best of {} fits, one {} ahead; training on the first 70%", self.fits, self.frequency.name()))
-            .noting("Scaled errors are those that the study reports. They flatter: judge by the errors on counts, beside naive's.");
+            .noting("The study reports scaled errors, which look smaller. To judge a network, compare its errors on counts with those of the naive forecast.");
         vec![
             descriptive_table(self.frequency, summaries()),
             ratio_table(summaries()),

@@ -30,12 +30,12 @@ pub(super) fn outage_warning(outages: &[Outage]) -> Option<String> {
         .filter(|outage| outage.detected)
         .map(span)
         .collect();
-    (!spans.is_empty()).then(|| format!("all busy series fell silent and then resumed, so these periods count as an outage and not as zero: {}", listed(spans)))
+    (!spans.is_empty()).then(|| format!("all busy series dropped to zero and then resumed, so these periods are treated as an outage and not as zero: {}", listed(spans)))
 }
 
 /// The warning about series that a command had to leave out.
 pub(super) fn skipped_warning(skipped: &[String], cause: &str) -> Option<String> {
-    (!skipped.is_empty()).then(|| format!("left out for {cause}: {}", listed(skipped)))
+    (!skipped.is_empty()).then(|| format!("skipped the series that {cause}: {}", listed(skipped)))
 }
 
 /// A count with its sign.
@@ -57,5 +57,10 @@ pub(super) fn period_name(frequency: Frequency, period: Period) -> String {
 
 /// The warning about counts that end too long ago, if they do.
 pub(super) fn stale_warning(freshness: &Freshness) -> Option<String> {
-    freshness.stale.then(|| format!("the counts are stale: they end on {}, so the result is about that time and not about today", freshness.last_day))
+    freshness.stale.then(|| {
+        format!(
+            "the counts are stale: they end on {}, so the result describes that time and not today",
+            freshness.last_day
+        )
+    })
 }

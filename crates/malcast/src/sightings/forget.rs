@@ -12,7 +12,7 @@ use crate::{Context, Outcome, Result, Table, Tabular, row};
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ForgetOptions {
-    /// The store [default: MALCAST_DB, else the one in your data folder]
+    /// The store of sightings [default: MALCAST_DB, or a file in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub db: Option<PathBuf>,
 }
@@ -31,7 +31,7 @@ impl Tabular for Forgotten {
             ["source", "sightings"],
             [row![&self.source, self.sightings]],
         )
-        .titled("Forgotten")
+        .titled("Removed from the store")
     }
 }
 

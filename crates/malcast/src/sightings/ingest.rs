@@ -18,13 +18,13 @@ use crate::{Context, DateOrder, Error, Outcome, Result};
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct IngestOptions {
-    /// The store [default: MALCAST_DB, else the one in your data folder]
+    /// The store of sightings [default: MALCAST_DB, or a file in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub db: Option<PathBuf>,
-    /// The source to keep the sightings under [default: the feed's name, or a table's file name without its date]
+    /// The source name to store the sightings under [default: the feed's name, or a table's file name without its date]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub source: Option<String>,
-    /// The date of every sighting that has none
+    /// Use this date for sightings that have none
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub seen: Option<Date>,
     #[cfg_attr(feature = "cli", command(flatten))]

@@ -83,7 +83,7 @@ fn files_in(folder: &Path) -> Vec<Result<Input>> {
     let mut files: Vec<_> = files.collect();
     if files.is_empty() {
         files.push(Err(Error::Input(format!(
-            "{}: the folder holds no file",
+            "{}: the folder contains no files",
             folder.display()
         ))));
     }

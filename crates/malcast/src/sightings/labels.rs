@@ -35,7 +35,7 @@ pub fn feed_labels(
     let mut found = Found {
         namer: options.namer(None)?,
         samples: Vec::new(),
-        hears_engine: None,
+        has_engine: None,
         has_verdicts: false,
     };
     let mut outcome = None;
@@ -57,8 +57,8 @@ pub fn feed_labels(
         let cause = "these are malcast's own verdicts, and a model that learns from them learns its own mistakes; put those that you have checked in a table of `sample,family`";
         return Err(Error::Input(format!("{}: {cause}", path.display())));
     }
-    if found.hears_engine == Some(false) {
-        return Err(options.unheard_engine());
+    if found.has_engine == Some(false) {
+        return Err(options.unknown_engine());
     }
     Ok(outcome.map(|outcome| outcome.map(|()| found.labels())))
 }
@@ -66,7 +66,7 @@ pub fn feed_labels(
 struct Found {
     namer: Namer,
     samples: Vec<(Hashes, Option<Family>, Option<Seconds>)>,
-    hears_engine: Option<bool>,
+    has_engine: Option<bool>,
     has_verdicts: bool,
 }
 
@@ -74,9 +74,7 @@ impl Found {
     fn add(&mut self, batch: &Batch) {
         for sighting in &batch.sightings {
             self.has_verdicts |= sighting.label.authority == Authority::Model;
-            self.hears_engine = self
-                .hears_engine
-                .max(self.namer.hears_engine(&sighting.label));
+            self.has_engine = self.has_engine.max(self.namer.has_engine(&sighting.label));
         }
         self.samples
             .par_extend(

@@ -28,13 +28,13 @@ const SHOWN_ROWS: usize = 100;
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct SightingsOptions {
-    /// List only this series, as `counts` names it; without --by, it is a family
+    /// List only this series. Without --by, give the name of a family
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub series: Option<String>,
-    /// List only the period that holds this day
+    /// List only the period that contains this day
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub period: Option<Date>,
-    /// List the sources, with their times and columns, instead
+    /// List the store's sources, with their dates and columns
     #[cfg_attr(feature = "cli", arg(long, conflicts_with_all = ["series", "period"]))]
     pub sources: bool,
     #[cfg_attr(feature = "cli", command(flatten))]

@@ -15,7 +15,7 @@ use crate::{DateOrder, Error, Result};
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct ColumnOptions {
-    /// The column of times [default: found by its name or content]
+    /// The column of dates or times [default: found by its name or content]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub date_column: Option<String>,
     /// The column of families or detection names [default: found by its name]
@@ -27,16 +27,16 @@ pub struct ColumnOptions {
     /// A log's column of hosts [default: found by its name, or by its internal addresses]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub host_column: Option<String>,
-    /// The column that says how many events each row stands for, or `none` [default: found by its name]
+    /// The column with the number of events in each row, or `none` [default: found by its name]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub count_column: Option<String>,
-    /// The column that identifies an event: rows with the same value count once, at the earliest
+    /// The column of event ids. Rows with the same id count once, at their earliest time
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub key_column: Option<String>,
-    /// Where days begin, and the zone of a table's times that have none, like Europe/Berlin or +02:00 [default: as ingested, else UTC]
+    /// The time zone for days, and for times written without one, such as Europe/Berlin or +02:00 [default: the zone given to `ingest`, or UTC]
     #[cfg_attr(feature = "cli", arg(long, value_name = "ZONE"))]
     pub timezone: Option<Zone>,
-    /// day-first or month-first, where every date fits both
+    /// How to read ambiguous dates such as 01/02/2024: day-first or month-first
     #[cfg_attr(feature = "cli", arg(long, value_name = "ORDER"))]
     pub date_order: Option<DateOrder>,
 }
@@ -82,10 +82,10 @@ impl ColumnOptions {
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct NamingOptions {
-    /// More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be repeated
+    /// A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub aliases: Vec<PathBuf>,
-    /// Take this antivirus engine's name, in place of a vote among all
+    /// Use the detection names of this antivirus engine, instead of a vote of all engines
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub engine: Option<String>,
 }
@@ -99,7 +99,7 @@ impl NamingOptions {
         })?)
     }
 
-    pub(super) fn unheard_engine(&self) -> Error {
+    pub(super) fn unknown_engine(&self) -> Error {
         let engine = self.engine.as_deref().unwrap_or_default();
         Error::Usage(format!(
             "no report has a name from the engine `{engine}`; write --engine as VirusTotal does, such as Symantec or ESET-NOD32"
@@ -111,37 +111,37 @@ impl NamingOptions {
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct SeriesOptions {
-    /// The store [default: MALCAST_DB, else the one in your data folder]
+    /// The store of sightings [default: MALCAST_DB, or a file in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub db: Option<PathBuf>,
-    /// day, week, month, quarter or year [default: week]
+    /// The length of a period: day, week, month, quarter or year [default: week, or that of a table of counts]
     #[cfg_attr(feature = "cli", arg(long, value_name = "PERIOD", value_parser = frequency))]
     pub every: Option<Frequency>,
-    /// What series are named by: all, family, type, severity, source, or any column of a log or feed
+    /// Make a series for each family, type, severity or source, or for each value of another column. `all` makes one series
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN", default_value_t))]
     pub by: By,
-    /// Count only what has this value; may be repeated, and values of one column are alternatives
+    /// Count only the rows with this value. Several values for one column are alternatives; may be repeated
     #[cfg_attr(feature = "cli", arg(long = "where", value_name = "COLUMN=VALUE"))]
     pub conditions: Vec<Condition>,
     /// What is counted
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
     pub count: Count,
-    /// Show this day and later ones; forecasts and alerts still learn from the earlier ones
+    /// Hide the days before this one. Forecasts and alerts still learn from them
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub since: Option<Date>,
-    /// Count what was first seen on this day or earlier
+    /// Ignore the days after this one
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub until: Option<Date>,
-    /// Count only these sources' sightings
+    /// Count only these sources
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME", value_delimiter = ','))]
     pub source: Vec<String>,
     /// Count only these families or types
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME", value_delimiter = ','))]
     pub name: Vec<String>,
-    /// Count only these kinds, added up: sample, url, domain, address, or all
+    /// Add up these kinds of indicator: sample, url, domain, address, or all
     #[cfg_attr(feature = "cli", arg(long, value_name = "KIND", value_delimiter = ','))]
     pub kind: Vec<String>,
-    /// A table of `type,severity`, in place of the built-in one
+    /// A table with the columns `type,severity`, to replace the built-in one
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub severities: Option<PathBuf>,
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -251,8 +251,9 @@ impl SeriesOptions {
             return Ok(Kind::ALL.to_vec());
         }
         let parse = |kind: &String| {
-            kind.parse()
-                .map_err(|help| Error::Usage(format!("`{kind}` is no --kind; {help}, or all")))
+            kind.parse().map_err(|help| {
+                Error::Usage(format!("`{kind}` is not a valid --kind; {help}, or all"))
+            })
         };
         self.kind.iter().map(parse).collect()
     }
@@ -273,6 +274,6 @@ pub(super) fn store_path(given: Option<&Path>) -> Result<PathBuf> {
         )
     };
     named.or_else(usual).ok_or_else(|| {
-        Error::Usage("you have no home folder to keep the store in; name a file with --db".into())
+        Error::Usage("there is no home folder for the store; name a file with --db".into())
     })
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use malcast_feeds::{
-    Authority, Batch, Details, Gathering, Hashes, Kind, Label, Naming, Reading, Seconds, Sighting,
-    Span, Subject, VERDICTS,
+    Authority, Batch, CollectionMode, Details, Hashes, Kind, Label, Naming, Reading, Seconds,
+    Sighting, Span, Subject, VERDICTS,
 };
 use malcast_names::is_benign;
 use malcast_store::Store;
@@ -33,7 +33,7 @@ pub struct RecordOptions {
         arg(long, conflicts_with = "seen", requires = "record")
     )]
     pub seen_today: bool,
-    /// The store [default: MALCAST_DB, else the one in your data folder]
+    /// The store of sightings [default: MALCAST_DB, or a file in your data folder]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", requires = "record"))]
     pub db: Option<PathBuf>,
 }
@@ -111,7 +111,7 @@ pub fn record(
     let span = seen.map(|seen| Span {
         start: seen,
         end: seen,
-        gathering: Gathering::Loose,
+        gathering: CollectionMode::Loose,
     });
 
     let mut store = Store::create(&store_path(options.db.as_deref())?)?;

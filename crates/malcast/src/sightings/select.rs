@@ -38,7 +38,7 @@ impl<'a> Request<'a> {
         let kinds = options.kinds()?;
         if let Some(day) = as_of.filter(|&day| start_of(day) > *plausible_dates().end()) {
             return Err(Error::Usage(format!(
-                "--as-of {day} is years ahead; correct it"
+                "--as-of {day} is years in the future; correct it"
             )));
         }
         let last_day = options.until.into_iter().chain(as_of).min();
@@ -82,7 +82,7 @@ impl<'a> Request<'a> {
     /// The selection that a tally of this request makes, with what the user should know of it.
     pub fn selection(&self, tally: Tally) -> Result<Outcome<Selection>> {
         if tally.lacks_engine {
-            return Err(self.options.naming.unheard_engine());
+            return Err(self.options.naming.unknown_engine());
         }
         let warnings = warnings::on_tally(&tally, self.options.count);
         let selection = Selection {
@@ -109,7 +109,7 @@ fn open(inputs: Vec<Input>, options: &SeriesOptions, context: &Context) -> Resul
     if inputs.is_empty() {
         if let Some(flag) = options.columns.first_flag_for_files() {
             return Err(Error::Usage(format!(
-                "{flag} is for reading a file, and the store has read its own; give it to `malcast ingest`"
+                "{flag} applies only when a file is read, and not to the store; give it to `malcast ingest`"
             )));
         }
         return Ok(Outcome::new(Store::open(&store_path(
@@ -181,6 +181,6 @@ pub(super) fn why_empty(selection: &Selection, options: &SeriesOptions) -> Strin
     let unmatched = warnings::unmatched(&selection.tally).next();
     unmatched.unwrap_or_else(|| match given[..] {
         [] => "there is no dated sighting".to_owned(),
-        _ => format!("no dated sighting passes {}", given.join(" and ")),
+        _ => format!("no dated sighting matches {}", given.join(" and ")),
     })
 }

@@ -37,7 +37,7 @@ pub struct IngestedFile {
     pub unreadable: u64,
     /// The lines of the first thousand unreadable records.
     pub unreadable_lines: Vec<u64>,
-    /// The first day for which the file is a full account.
+    /// The first day that the file covers completely.
     pub from: Option<Date>,
     /// The last such day.
     pub to: Option<Date>,
@@ -160,11 +160,7 @@ impl Tabular for Ingestion {
             .iter()
             .filter(|file| file.format == "table" && !file.columns.is_empty())
         {
-            let note = format!(
-                "Columns taken for {} ({}).",
-                file.source,
-                file.column_list()
-            );
+            let note = format!("Columns used for {} ({}).", file.source, file.column_list());
             if !table.notes.contains(&note) {
                 table.notes.push(note);
             }

@@ -38,29 +38,30 @@ pub(super) fn on_import(
     }: &Imported,
 ) -> Outcome<()> {
     let source = &reading.source;
-    let too_long =
-        format!("values over {MAX_VALUE_BYTES} bytes, which are not kept; their rows still count");
+    let too_long = format!(
+        "values are longer than {MAX_VALUE_BYTES} bytes and are not stored; their rows still count"
+    );
     let counted = [
         (
             reading.undated,
-            "sightings without a date, which lend their labels but are not counted until a source dates them; --seen gives them one",
+            "sightings have no date, so only their labels are used until another source dates them; to count them now, give a date with --seen",
         ),
         (
             reading.dated_by_scan,
-            "reports without a first sighting, which are dated by their scan",
+            "reports have no date of first submission, so the date of their scan is used",
         ),
         (
             reading.in_future,
-            "sightings dated in the future; check their dates, and this machine's clock",
+            "sightings are dated in the future; check their dates, and this machine's clock",
         ),
         (reading.long_values, &too_long),
         (
             reading.without_count,
-            "rows without a count, each of which counts as one event",
+            "rows have no count, so each is counted as one event",
         ),
         (
             changes.conflicts,
-            "samples or indicators with two labels from this source at once, of which the first by name counts; correct the table, and ingest it again",
+            "samples or indicators have two labels in this source, so the first in alphabetical order is used; correct the table, and ingest it again",
         ),
     ];
     let mut warnings: Vec<_> = counted
@@ -68,9 +69,9 @@ pub(super) fn on_import(
         .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!("{file}: {count} {what}"))
         .collect();
-    if let Some(span) = reading.span.filter(|_| reading.has_survivors) {
+    if let Some(span) = reading.span.filter(|_| reading.has_older_entries) {
         let start = day_of(span.start);
-        warnings.push(format!("{file}: this list drops old entries, so it is a full account only from {start}; earlier periods are partial, and no forecast learns from them"));
+        warnings.push(format!("{file}: this feed drops old entries, so it is complete only from {start}; earlier periods are partial, and forecasts ignore them"));
     }
     if reading.has_lost_columns {
         warnings.push(format!(
@@ -79,14 +80,14 @@ pub(super) fn on_import(
     }
     if let [before, after, ..] = join_spans(&reading.runs)[..] {
         let (from, to) = (day_of(before.end), day_of(after.start));
-        warnings.push(format!("{file}: there is no row between {from} and {to}, so that time counts as missing and not as zero; if rows beside it are misdated, check their years"));
+        warnings.push(format!("{file}: there is no row between {from} and {to}, so that time counts as missing and not as zero; if that is unexpected, check the years of the nearby rows"));
     }
     for other in similar {
         warnings.push(format!("{file}: the source {other} has the same rows, and both are counted; if they are one table, `malcast forget {source}` and ingest this file with --source {other}"));
     }
     if let Some((from, to)) = gap {
         let (from, to) = (minute(*from), minute(*to));
-        warnings.push(format!("{file}: nothing of {source} covers {from} to {to} UTC; that gap counts as missing, not as zero, until you ingest an export that covers it"));
+        warnings.push(format!("{file}: no export of {source} covers {from} to {to} UTC; that gap counts as missing, not as zero, until you ingest an export that covers it"));
     }
     Outcome {
         value: (),
@@ -111,7 +112,7 @@ pub(super) fn on_tally(tally: &Tally, asked: Count) -> Vec<String> {
         .collect();
     if asked == Count::Auto && !tally.left_out.is_empty() {
         let sources = listed(&tally.left_out);
-        warnings.push(format!("the series count the events of logs, and not the sightings of {sources}; --source or --count sightings chooses those"));
+        warnings.push(format!("only the events of logs are counted, and not the sightings of {sources}; to count those, give --source or --count sightings"));
     }
     warnings
 }
@@ -131,8 +132,8 @@ pub(super) fn unmatched(tally: &Tally) -> impl Iterator<Item = String> {
         let absent: Vec<_> = values.iter().map(|name| quoted(name)).collect();
         let (absent, present) = (absent.join(", "), present.join(", "));
         match column {
-            None => format!("--name {absent} is no family or type of the chosen sightings; they have: {present}"),
-            Some(column) => format!("--where: nothing has the {column} {absent}; the values are: {present}"),
+            None => format!("--name {absent} matches no family or type of the selected sightings; the names are: {present}"),
+            Some(column) => format!("--where: no row has the {column} {absent}; the values are: {present}"),
         }
     })
 }

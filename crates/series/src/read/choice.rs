@@ -24,7 +24,7 @@ impl Choice {
         let find = |name: &str| match (table.column(&[name]), &layout) {
             (_, Layout::Sideways { .. }) => Err(Error::of(
                 &table.name,
-                "its periods are columns, so its rows cannot be chosen or grouped",
+                "its periods are columns, so --by and --where cannot be used",
             )),
             (Some(column), _) => Ok(column),
             (None, Layout::Long { series, .. }) if name == "family" => Ok(*series),
@@ -56,7 +56,7 @@ impl Choice {
             _ => {
                 return Err(Error::of(
                     &table.name,
-                    "its columns are its series, so it cannot be grouped by one",
+                    "each column is a series, so --by cannot be used",
                 ));
             }
         };

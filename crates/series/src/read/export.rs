@@ -142,7 +142,7 @@ impl Export {
         let rows: Vec<_> = table.rows.iter().filter(is_wanted).map(renamed).collect();
         if rows.is_empty() && !table.rows.is_empty() {
             return Err(Error::Input(format!(
-                "no row of {} passes --kind",
+                "no row of {} matches --kind",
                 table.name
             )));
         }

@@ -14,7 +14,7 @@ const PATTERN: usize = 5;
 const MONTH_END: i8 = 24;
 
 /// Why dates give no calendar.
-pub(super) enum Misfit {
+pub(super) enum CalendarError {
     /// One date is to blame; the text follows its value.
     Date(Date, String),
     /// All are.
@@ -27,10 +27,12 @@ pub(super) fn calendar(
     days: &[Date],
     named: Option<Frequency>,
     wanted: Option<Frequency>,
-) -> Result<Calendar, Misfit> {
+) -> Result<Calendar, CalendarError> {
     if let [day] = days {
         let cause = "one date does not show how long a period is; give --every day, week, month, quarter or year";
-        let frequency = named.or(wanted).ok_or_else(|| Misfit::All(cause.into()))?;
+        let frequency = named
+            .or(wanted)
+            .ok_or_else(|| CalendarError::All(cause.into()))?;
         return Ok(Calendar::new(frequency, *day));
     }
     // A few dates may lie at even distances by chance.
@@ -46,10 +48,10 @@ fn infer(
     days: &[Date],
     named: Option<Frequency>,
     wanted: Option<Frequency>,
-) -> Result<Calendar, Misfit> {
+) -> Result<Calendar, CalendarError> {
     let is_said = |frequency| [named, wanted].contains(&Some(frequency));
     let weekday = |day: Date| day.weekday().to_monday_zero_offset();
-    let off_weekday = misfits(days, weekday);
+    let off_weekday = off_pattern(days, weekday);
     let is_weekly = off_weekday.is_empty();
     if let Some(step) = month_step(days, named)
         .filter(|_| !(is_weekly && is_said(Frequency::Week) && days.len() < PATTERN))
@@ -78,7 +80,10 @@ fn infer(
     if is_said(Frequency::Week) && !steps.contains(&0) && mostly(&steps, |step| step == 1) {
         return Ok(weeks);
     }
-    let off_day = [misfits(days, Date::day), misfits(days, days_to_month_end)];
+    let off_day = [
+        off_pattern(days, Date::day),
+        off_pattern(days, days_to_month_end),
+    ];
     let patterns = off_day
         .map(|off| ("month", off))
         .into_iter()
@@ -92,7 +97,7 @@ fn infer(
             let cause = format!(
                 "is on another day of the {unit} than the other {unit}s; correct it, or give --every day"
             );
-            Err(Misfit::Date(off[0], cause))
+            Err(CalendarError::Date(off[0], cause))
         }
         _ => Ok(Calendar::new(Frequency::Day, days[0])),
     }
@@ -140,7 +145,7 @@ fn common_divisor(one: i64, other: i64) -> i64 {
 }
 
 /// The days that lack the commonest key.
-fn misfits(days: &[Date], key: impl Fn(Date) -> i8) -> Vec<Date> {
+fn off_pattern(days: &[Date], key: impl Fn(Date) -> i8) -> Vec<Date> {
     let mut counts = [0; 32];
     days.iter().for_each(|&day| counts[key(day) as usize] += 1);
     let commonest = (0..32).max_by_key(|&key| counts[key as usize]).unwrap_or(0);
@@ -151,7 +156,7 @@ fn misfits(days: &[Date], key: impl Fn(Date) -> i8) -> Vec<Date> {
 }
 
 /// Refuses dates that would have most periods filled with zeros that nobody counted.
-fn check_spacing(days: &[Date], calendar: &Calendar) -> Result<(), Misfit> {
+fn check_spacing(days: &[Date], calendar: &Calendar) -> Result<(), CalendarError> {
     let (frequency, gaps) = (calendar.frequency, gaps(days, calendar));
     let mut sorted = gaps.clone();
     sorted.sort_unstable();
@@ -168,7 +173,7 @@ fn check_spacing(days: &[Date], calendar: &Calendar) -> Result<(), Misfit> {
         } else {
             "about "
         };
-        return Err(Misfit::All(format!(
+        return Err(CalendarError::All(format!(
             "its dates are {about}{} apart, but periods have to be days, weeks, months, quarters or years; if the {}s between them are zero, give them rows",
             frequency.count(usual as usize),
             frequency.name()
@@ -185,7 +190,7 @@ fn check_spacing(days: &[Date], calendar: &Calendar) -> Result<(), Misfit> {
         .find(is_stray)
         .filter(|_| days.len() >= PATTERN)
     {
-        Some((day, gap)) => Err(Misfit::Date(
+        Some((day, gap)) => Err(CalendarError::Date(
             day,
             format!(
                 "lies {} from any other date; correct it, or remove it",

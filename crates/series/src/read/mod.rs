@@ -48,7 +48,7 @@ pub fn read_counts(
     let mut panel = match Export::of(&table.header) {
         Some(_) if options.choice != Choice::default() => {
             return Err(Error::Usage(format!(
-                "{} holds what `counts` wrote; give --by and --where to `counts`",
+                "{} was written by `counts`; give --by and --where to that command instead",
                 table.name
             )));
         }
@@ -56,7 +56,7 @@ pub fn read_counts(
         None if options.kinds.is_empty() => plain_counts(table, options, warnings)?,
         None => {
             return Err(Error::Usage(format!(
-                "{} holds counts, and --kind is for sightings; leave it out",
+                "{} is a table of counts, but --kind applies only to feeds and logs; leave it out",
                 table.name
             )));
         }

@@ -8,7 +8,7 @@ use malcast_forecast::{Calendar, Frequency, Panel};
 use malcast_table::{Error, Moment, Row, Table};
 
 use super::ReadOptions;
-use super::frequency::{self, Misfit};
+use super::frequency::{self, CalendarError};
 use super::layout::Layout;
 use super::numbered::named_period;
 use crate::Result;
@@ -47,7 +47,7 @@ impl<'a> Periods<'a> {
                 table.fault(
                     row,
                     column,
-                    "is no date; give the row its period, or remove it",
+                    "is not a date; give the row its period, or remove it",
                 )
             })
         };
@@ -60,16 +60,15 @@ impl<'a> Periods<'a> {
         let mut distinct = Vec::from_iter(HashSet::<Date>::from_iter(days.iter().copied()));
         distinct.sort_unstable();
         let named = named_period(table.header.get(places[0].1));
-        let calendar: Calendar = frequency::calendar(&distinct, named, options.every).map_err(
-            |misfit| match misfit {
-                Misfit::All(cause) => Error::of(&table.name, cause),
-                Misfit::Date(day, cause) => {
+        let calendar: Calendar =
+            frequency::calendar(&distinct, named, options.every).map_err(|error| match error {
+                CalendarError::All(cause) => Error::of(&table.name, cause),
+                CalendarError::Date(day, cause) => {
                     let (row, column) =
                         places[days.iter().position(|&other| other == day).unwrap_or(0)];
                     table.fault(row, column, &cause)
                 }
-            },
-        )?;
+            })?;
         let numbers: Vec<usize> = days
             .iter()
             .map(|&day| calendar.offset(day) as usize)

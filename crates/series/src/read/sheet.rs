@@ -47,7 +47,7 @@ impl Sheet {
         if !ignored.is_empty() {
             let names = listed(ignored.iter().map(|&column| table.header.get(column)));
             warnings.push(format!(
-                "{}: left out the columns that hold text: {names}",
+                "{}: skipped the columns that contain text: {names}",
                 table.name
             ));
         }

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use malcast_feeds::{DAY, Kind, Seconds};
 use malcast_forecast::{Break, Calendar, Frequency, Role, TOTAL};
-use malcast_store::{Coverage, Covered, Handover};
+use malcast_store::{Coverage, Covered, SourceChange};
 
 use super::{Selection, day_of, start_of};
 use crate::coverage::{kind_name, whole_periods};
@@ -102,27 +102,33 @@ impl Grid {
         grid.fill(selection, kinds)?;
         grid.provisional = selection.provisional(kinds, &grid);
         grid.breaks = grid
-            .handovers()
-            .map(|(period, handover)| selection.to_break(kinds, calendar.period(period), handover))
+            .source_changes()
+            .map(|(period, source_change)| {
+                selection.to_break(kinds, calendar.period(period), source_change)
+            })
             .collect();
         Ok(Some(grid))
     }
 
     /// The sources that join or leave between whole periods, each with the first period it changes.
-    pub fn handovers(&self) -> impl Iterator<Item = (usize, Handover)> {
+    pub fn source_changes(&self) -> impl Iterator<Item = (usize, SourceChange)> {
         let (first, last) = whole_periods(&self.covered).unwrap_or_default();
-        let period_of = |handover: Handover| {
-            self.calendar
-                .offset(day_of(handover.time + Seconds::from(!handover.joins)))
+        let period_of = |source_change: SourceChange| {
+            self.calendar.offset(day_of(
+                source_change.time + Seconds::from(!source_change.joins),
+            ))
         };
         // A source that comes and goes within one period spoils that period, and no more.
         let lasting = self
             .coverage
-            .handovers()
+            .source_changes()
             .filter(|&[joining, leaving]| period_of(joining) < period_of(leaving));
-        let placed = lasting
-            .flatten()
-            .filter_map(|handover| Some((usize::try_from(period_of(handover)).ok()?, handover)));
+        let placed = lasting.flatten().filter_map(|source_change| {
+            Some((
+                usize::try_from(period_of(source_change)).ok()?,
+                source_change,
+            ))
+        });
         let mut breaks: Vec<_> = placed
             .filter(|(period, _)| (first + 1..=last).contains(period))
             .collect();

@@ -8,7 +8,7 @@ use malcast_feeds::{DAY, Kind};
 use malcast_forecast::{
     Break, Calendar, Change, Days, Frequency, Panel, Reported, Series, TOTAL, is_unusual_share,
 };
-use malcast_store::{Count, Handover};
+use malcast_store::{Count, SourceChange};
 
 use super::{Grid, GridSeries, Selection, day_of};
 use crate::coverage::{commonest_kind, covered_panel, whole_periods};
@@ -33,7 +33,8 @@ impl Selection {
             && self.tally.counted != Count::Hosts
             && grid.as_ref().is_some_and(is_short)
         {
-            warnings.push("the sightings cover no whole week, so they are counted by day".into());
+            warnings
+                .push("the sightings do not cover a whole week, so they are counted by day".into());
             grid = Grid::new(self, &kinds, Frequency::Day)?;
         }
         let Some(mut panel) = grid.map(|grid| grid.panel()).transpose()? else {
@@ -104,10 +105,15 @@ impl Selection {
             .collect()
     }
 
-    pub(super) fn to_break(&self, kinds: &[Kind], period: Date, handover: Handover) -> Break {
+    pub(super) fn to_break(
+        &self,
+        kinds: &[Kind],
+        period: Date,
+        source_change: SourceChange,
+    ) -> Break {
         let fed: BTreeSet<_> = self
             .counts(kinds)
-            .filter(|count| count.source as usize == handover.source)
+            .filter(|count| count.source as usize == source_change.source)
             .map(|count| count.series)
             .collect();
         let mut series: BTreeSet<_> = fed
@@ -117,8 +123,8 @@ impl Selection {
         series.insert(TOTAL.to_owned());
         Break {
             period,
-            source: self.tally.sources[handover.source].name.clone(),
-            change: if handover.joins {
+            source: self.tally.sources[source_change.source].name.clone(),
+            change: if source_change.joins {
                 Change::Joined
             } else {
                 Change::Left
@@ -201,7 +207,7 @@ impl Grid {
         });
         let (period, extent) = (self.calendar.frequency.name(), extent.unwrap_or_default());
         Error::Input(format!(
-            "the sightings cover no whole {period}{extent}; ingest a longer export, or give a shorter --every"
+            "the sightings do not cover a whole {period}{extent}; ingest a longer export, or give a shorter --every"
         ))
     }
 }

@@ -101,7 +101,7 @@ impl<'a> Counter<'a> {
                 present,
                 known,
             } = filter;
-            all & remembered(known, stand_in(by, *index, item), || {
+            all & remembered(known, cache_key(by, *index, item), || {
                 let types = column.is_none().then(|| item.malware_type(scan.namer));
                 let values = [value_of(by, *index, item, scan, columns)]
                     .into_iter()
@@ -130,7 +130,7 @@ impl<'a> Counter<'a> {
         let (by, series) = (&self.query.by, &mut self.series);
         remembered(
             &mut self.known_series,
-            stand_in(by, self.column, item),
+            cache_key(by, self.column, item),
             || {
                 let name = value_of(by, self.column, item, self.scan, columns).map(str::to_owned);
                 let next = series.len() as u32;
@@ -163,7 +163,7 @@ impl<'a> Counter<'a> {
 
 /// A number that is the same for items with the same value, if there is one.
 #[inline]
-fn stand_in(by: &By, column: Option<usize>, item: &Item<'_>) -> Option<usize> {
+fn cache_key(by: &By, column: Option<usize>, item: &Item<'_>) -> Option<usize> {
     match (by, column) {
         (_, Some(index)) => Some(item.values[index] as usize),
         (By::All, _) => Some(0),

@@ -20,16 +20,16 @@ impl Scan<'_> {
         columns: &mut Columns,
         take: &mut Take<'_, 's>,
     ) -> Result<(), Fault> {
-        let lent = self.lent_labels()?;
+        let feed_labels = self.labels_from_feeds()?;
         for (source, _) in self.counted() {
             self.each_row(
                 source,
-                !lent.is_empty(),
+                !feed_labels.is_empty(),
                 columns,
                 &mut |event, mut item, columns| {
                     if let Some(named) = item
                         .family
-                        .map_or_else(|| lent.get(&event.subject), |_| None)
+                        .map_or_else(|| feed_labels.get(&event.subject), |_| None)
                     {
                         (item.family, item.variant, item.meaning) =
                             (named.family, named.variant, None);
@@ -89,7 +89,7 @@ impl Scan<'_> {
                 .iter()
                 .enumerate()
             {
-                let (meaning, entry) = self.glossary.get(event.label)?;
+                let (meaning, entry) = self.resolved_labels.get(event.label)?;
                 if entry.is_benign {
                     continue;
                 }

@@ -28,7 +28,7 @@ pub(super) struct Item<'a> {
     pub given_type: Option<&'a str>,
     pub given_severity: Option<&'a str>,
     pub tlsh: Option<Tlsh>,
-    /// The index in the glossary of its only label; items with the same one have the same names.
+    /// The index of its only label among the resolved ones. Items with the same index have the same names.
     pub meaning: Option<u32>,
     /// How many it counts as.
     pub weight: u32,

@@ -6,10 +6,10 @@
 mod columns;
 mod counter;
 mod events;
-mod glossary;
 mod items;
 pub(crate) mod listing;
 pub(crate) mod query;
+mod resolved_labels;
 mod scan;
 mod sightings;
 pub(crate) mod tally;

@@ -106,16 +106,16 @@ impl fmt::Display for Condition {
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Count {
-    /// Events where a log is among the sources, and otherwise sightings
+    /// Events if any source is a log, and otherwise sightings
     #[default]
     Auto,
     /// Each sample or indicator once, at its first sighting
     Sightings,
-    /// Each row of a log, or as many as its count column says
+    /// The rows of a log, or the sum of its count column
     Events,
-    /// Each sample that is the first of a variant in its family
+    /// The first sample of each variant of a family
     Variants,
-    /// Each host of a log, once in each period
+    /// The distinct hosts of a log in each period
     Hosts,
 }
 
@@ -144,7 +144,7 @@ pub struct Query<'a> {
     pub zone: Option<&'a Zone>,
     /// The number of a day's period, within which a host counts once.
     pub period_of: &'a dyn Fn(i32) -> i64,
-    /// The sources that count; every source may still lend its labels.
+    /// The sources that count; labels from every source still apply.
     pub sources: &'a [String],
     /// Families, under any alias, or types.
     pub names: &'a [String],

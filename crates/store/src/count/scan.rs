@@ -6,8 +6,8 @@ use malcast_progress::Progress;
 use rusqlite::Connection;
 
 use super::columns::Columns;
-use super::glossary::Glossary;
 use super::items::Item;
+use super::resolved_labels::ResolvedLabels;
 use crate::error::Fault;
 use crate::sources::{find_source, sources};
 use crate::{Count, Query, Source};
@@ -19,7 +19,7 @@ pub(super) struct Scan<'a> {
     pub connection: &'a Connection,
     pub namer: &'a Namer,
     pub progress: &'a Progress,
-    pub glossary: Glossary,
+    pub resolved_labels: ResolvedLabels,
     /// Never [`Count::Auto`].
     pub count: Count,
     pub zone: Option<Zone>,
@@ -79,7 +79,7 @@ impl<'a> Scan<'a> {
             connection,
             namer,
             progress,
-            glossary: Glossary::read(connection, namer, progress)?,
+            resolved_labels: ResolvedLabels::read(connection, namer, progress)?,
             count,
             zone: query.zone.or(usual_zone).cloned(),
             is_counted: (0..sources.len())
@@ -99,7 +99,7 @@ impl<'a> Scan<'a> {
     }
 
     pub fn columns(&self, query: &Query<'_>) -> Result<Columns, Fault> {
-        // Any source that knows a subject may lend it a column.
+        // Any source that knows a subject may supply a column for it.
         let can_lend =
             |(index, _): &(usize, &Source)| !self.count.is_of_events() || self.is_counted[*index];
         let sources = self.sources.iter().enumerate().filter(can_lend);

@@ -1,4 +1,4 @@
-//! Each sample or indicator once: its first sighting, and the best word on what it is.
+//! Each sample or indicator once: its first sighting, and its most authoritative label.
 
 use std::cmp::Reverse;
 
@@ -48,23 +48,23 @@ impl Scan<'_> {
     }
 
     /// The labels that feeds and tables give the subjects of logs, by the logs' keys for them.
-    pub(super) fn lent_labels(&self) -> Result<HashMap<i64, Item<'_>>, Fault> {
-        let mut lent = HashMap::default();
+    pub(super) fn labels_from_feeds(&self) -> Result<HashMap<i64, Item<'_>>, Fault> {
+        let mut feed_labels = HashMap::default();
         if self.sources.iter().all(|source| source.is_log) {
-            return Ok(lent);
+            return Ok(feed_labels);
         }
         let is_of_log = |row: &Row| {
             self.source(row.source)
                 .is_ok_and(|at| self.sources[at].is_log)
         };
         self.each_of_kins(&mut |rows| {
-            let lenders: Vec<_> = rows.iter().copied().filter(|row| !is_of_log(row)).collect();
-            if let Some(item) = self.settle(&lenders, false)? {
-                lent.extend(rows.iter().map(|row| (row::key(&row.subject), item)));
+            let feed_rows: Vec<_> = rows.iter().copied().filter(|row| !is_of_log(row)).collect();
+            if let Some(item) = self.settle(&feed_rows, false)? {
+                feed_labels.extend(rows.iter().map(|row| (row::key(&row.subject), item)));
             }
             Ok(())
         })?;
-        Ok(lent)
+        Ok(feed_labels)
     }
 
     /// Most rows have no kin, and need few of their columns.
@@ -100,7 +100,7 @@ impl Scan<'_> {
             if !self.is_counted[source] {
                 continue;
             }
-            let (index, entry) = self.glossary.get(get(row, 2)?)?;
+            let (index, entry) = self.resolved_labels.get(get(row, 2)?)?;
             let mut item = Item::new(kind, get(row, 1)?, source, &entry.meaning);
             item.meaning = Some(index);
             if wants_more {
@@ -152,7 +152,7 @@ impl Scan<'_> {
     fn settle(&self, rows: &[&Row], must_count: bool) -> Result<Option<Item<'_>>, Fault> {
         let (mut dates, mut words) = (Vec::new(), Vec::new());
         for row in rows {
-            let (rank, entry) = (self.rank(row)?, self.glossary.get(row.label)?.1);
+            let (rank, entry) = (self.rank(row)?, self.resolved_labels.get(row.label)?.1);
             dates.push((rank, row));
             let (source, meaning) = (rank.3, &entry.meaning);
             let rank = (

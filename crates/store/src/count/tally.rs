@@ -170,7 +170,7 @@ pub(super) fn each_counted<'a>(
         volumes: volumes.into_iter().map(volume).collect(),
         spans,
         left_out,
-        lacks_engine: scan.glossary.hears_engine == Some(false),
+        lacks_engine: scan.resolved_labels.has_engine == Some(false),
         unmatched: counter.unmatched(),
         ..tally
     })
@@ -279,7 +279,7 @@ fn spans(scan: &Scan<'_>, query: &Query<'_>) -> Result<Vec<SourceSpan>, Fault> {
             span: malcast_feeds::Span {
                 start: scan.clock(source, get(row, 2)?, is_local),
                 end: scan.clock(source, get(row, 3)?, is_local),
-                gathering: numbered(&malcast_feeds::Gathering::ALL, get(row, 4)?)?,
+                gathering: numbered(&malcast_feeds::CollectionMode::ALL, get(row, 4)?)?,
             },
         })
     };

@@ -10,7 +10,7 @@ use super::items::Item;
 /// Files within this TLSH distance are taken to be one variant.
 const NEAR: u32 = 100;
 /// A sample is compared with so many of its family's latest, which keeps the work linear.
-const MEMORY: usize = 5000;
+const COMPARED_SAMPLES: usize = 5000;
 
 /// Keeps the first sample of each named variant, and each unnamed one whose TLSH is far from
 /// those before it. Every item has a family and a date.
@@ -43,7 +43,9 @@ pub(super) fn first_of_each<'a>(
             .filter_map(|item| Some((item, digest(item)?)))
             .unzip();
         let is_new = |at: &usize| {
-            let mut earlier = digests[at.saturating_sub(MEMORY)..*at].iter().rev();
+            let mut earlier = digests[at.saturating_sub(COMPARED_SAMPLES)..*at]
+                .iter()
+                .rev();
             holders[*at].variant.is_none()
                 && progress.check().is_ok()
                 && earlier.all(|other| other.compare(&digests[*at]) > NEAR)

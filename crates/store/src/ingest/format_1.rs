@@ -1,7 +1,7 @@
 //! Format 1 kept a table's rows without a hash in `sighting`, under made-up names. They stay there
-//! until another file of that table comes, which has to know them again.
+//! until another file of that table comes, which has to be matched with them.
 
-use malcast_feeds::{DAY, Gathering, Kind};
+use malcast_feeds::{CollectionMode, DAY, Kind};
 use rusqlite::Connection;
 
 use crate::Source;
@@ -16,7 +16,7 @@ const BLOCK_ROWS: usize = 4096;
 pub(super) fn is_table(connection: &Connection, source: &Source) -> Result<bool, Fault> {
     let mut select =
         connection.prepare_cached("SELECT 1 FROM span WHERE source = ? AND gathering = ?")?;
-    Ok(source.has_events || select.exists((source.id, Gathering::Table as i64))?)
+    Ok(source.has_events || select.exists((source.id, CollectionMode::Table as i64))?)
 }
 
 /// Turns such rows of a source into events, if no file but that of `import` has come to it since.

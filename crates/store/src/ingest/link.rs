@@ -1,4 +1,4 @@
-//! Ties new rows to the rows that share a hash or value with them.
+//! Links new rows to the rows that share a hash or value with them.
 //!
 //! Rows are appended as they come, and their keys are sorted before they meet the `lookup` table.
 //! That table is then walked once in order, where an index kept up row by row would be written at
@@ -36,13 +36,13 @@ pub(crate) struct Linker {
 }
 
 /// Disjoint sets of new rows, and the old rows that they touch.
-struct Ties {
+struct DisjointSets {
     parents: Vec<u32>,
     /// For an old row's id, a new row that shares a key with it.
     old: HashMap<i64, u32>,
 }
 
-impl Ties {
+impl DisjointSets {
     fn root(&mut self, mut place: u32) -> u32 {
         while self.parents[place as usize] != place {
             self.parents[place as usize] = self.parents[self.parents[place as usize] as usize];
@@ -99,7 +99,7 @@ impl Linker {
         progress: &Progress,
         changes: &mut Changes,
     ) -> Result<(), Fault> {
-        let mut ties = Ties {
+        let mut sets = DisjointSets {
             parents: (0..self.rows).collect(),
             old: HashMap::default(),
         };
@@ -107,14 +107,14 @@ impl Linker {
         self.entries.dedup_by(|repeat, first| {
             let is_repeat = { repeat.key } == { first.key };
             if is_repeat {
-                ties.join(repeat.place, first.place);
+                sets.join(repeat.place, first.place);
             }
             is_repeat
         });
-        self.enter_keys(connection, progress, &mut ties)?;
+        self.enter_keys(connection, progress, &mut sets)?;
         self.entries = Vec::new();
 
-        let members = self.members(connection, ties)?;
+        let members = self.members(connection, sets)?;
         changes.new += u64::from(self.rows)
             - members
                 .iter()
@@ -142,7 +142,7 @@ impl Linker {
         &self,
         connection: &Connection,
         progress: &Progress,
-        ties: &mut Ties,
+        sets: &mut DisjointSets,
     ) -> Result<(), Fault> {
         let mut select = connection.prepare_cached("SELECT sighting FROM lookup WHERE key = ?")?;
         let (many, rest) = self
@@ -165,7 +165,7 @@ impl Linker {
                 for &Entry { key, place } in chunk {
                     let holder: i64 = select.query_row([key], |row| row.get(0))?;
                     if holder < self.first_id {
-                        ties.touch(holder, place);
+                        sets.touch(holder, place);
                     }
                 }
             }
@@ -175,19 +175,23 @@ impl Linker {
 
     /// Each set's new rows and the first rows of its old kins, as sorted (set, id). A new row
     /// that is tied to nothing is left out.
-    fn members(&self, connection: &Connection, mut ties: Ties) -> Result<Vec<(u32, i64)>, Fault> {
+    fn members(
+        &self,
+        connection: &Connection,
+        mut sets: DisjointSets,
+    ) -> Result<Vec<(u32, i64)>, Fault> {
         let mut select =
             connection.prepare_cached("SELECT ifnull(kin, id) FROM sighting WHERE id = ?")?;
-        let mut touched: Vec<_> = ties.old.drain().collect();
+        let mut touched: Vec<_> = sets.old.drain().collect();
         touched.sort_unstable();
         for (id, place) in touched {
-            ties.touch(select.query_row([id], |row| row.get(0))?, place);
+            sets.touch(select.query_row([id], |row| row.get(0))?, place);
         }
-        let old = std::mem::take(&mut ties.old).into_iter();
-        let mut members: Vec<_> = old.map(|(kin, place)| (ties.root(place), kin)).collect();
+        let old = std::mem::take(&mut sets.old).into_iter();
+        let mut members: Vec<_> = old.map(|(kin, place)| (sets.root(place), kin)).collect();
         members.extend(
             (0..self.rows)
-                .map(|place| (ties.root(place), self.id(place)))
+                .map(|place| (sets.root(place), self.id(place)))
                 .filter(|&(root, id)| self.id(root) != id),
         );
         let roots: HashSet<_> = members.iter().map(|(root, _)| *root).collect();

@@ -1,4 +1,4 @@
-//! A file's way into the store.
+//! Imports one file into the store.
 //!
 //! [`import`] writes its sightings and events as they are read. At its end, [`copies`] finds the
 //! events that earlier files had, and [`link`] ties the sightings to those of the same subjects.

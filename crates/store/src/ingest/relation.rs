@@ -4,7 +4,7 @@ use super::fingerprints::Fingerprint;
 use super::pairing::Comparison;
 
 /// So many equal rows without a time of day show a copy under any name.
-const TELLING_ROWS: usize = 10;
+const MIN_COPIED_ROWS: usize = 10;
 
 /// What a file's name says of a source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub(super) fn relation(names: Names, comparison: &Comparison, rows: &[Fingerprin
     let is_nested = comparison.is_nested() || is_distinctive && comparison.is_mostly_nested();
     let is_alike = is_nested && comparison.is_alike();
     let shares_events = is_distinctive && comparison.is_beyond_chance();
-    let is_plain = comparison.exact >= TELLING_ROWS || most(Fingerprint::has_time_of_day);
+    let is_plain = comparison.exact >= MIN_COPIED_ROWS || most(Fingerprint::has_time_of_day);
     match names {
         // One file ends with the rows that the other begins with.
         _ if comparison.is_apart()
@@ -58,7 +58,7 @@ pub(super) fn relation(names: Names, comparison: &Comparison, rows: &[Fingerprin
         {
             Relation::Copy
         }
-        Names::Unrelated if is_alike && comparison.exact >= TELLING_ROWS => Relation::Similar,
+        Names::Unrelated if is_alike && comparison.exact >= MIN_COPIED_ROWS => Relation::Similar,
         _ => Relation::Other,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use malcast_feeds::{EXPORT_SLACK, Gathering, Reading, Seconds, Span};
+use malcast_feeds::{CollectionMode, EXPORT_SLACK, Reading, Seconds, Span};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::error::Fault;
@@ -36,7 +36,7 @@ fn previous_export(
     source: i64,
     span: Span,
 ) -> Result<Option<Range<Seconds>>, Fault> {
-    if span.gathering != Gathering::Export {
+    if span.gathering != CollectionMode::Export {
         return Ok(None);
     }
     let mut select = connection.prepare_cached(

@@ -1,6 +1,6 @@
 //! The source that a file goes to.
 
-use malcast_feeds::{Batch, Gathering, beside_feed};
+use malcast_feeds::{Batch, CollectionMode, beside_feed};
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::error::Fault;
@@ -22,7 +22,7 @@ pub(super) fn find_target(connection: &Connection, batch: &Batch) -> Result<Targ
     };
     let feeds = format!(
         "SELECT id FROM source WHERE name = ? AND id IN (SELECT source FROM span WHERE gathering != {})",
-        Gathering::Table as i64
+        CollectionMode::Table as i64
     );
     let name = match batch.is_named_by_file && find(&feeds, &batch.source)?.is_some() {
         true => beside_feed(&batch.source),

@@ -7,7 +7,7 @@ use super::naming::{attribute_naming, event_naming};
 use super::subjects::{Found, find_subjects};
 use crate::formats::collector::Collector;
 use crate::formats::named_samples::verdict_naming;
-use crate::origin::{Gathering, Origin};
+use crate::origin::{CollectionMode, Origin};
 use crate::{Authority, Error, Kind, Label, Seconds, Sighting, Tlsh};
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ pub(super) struct Attribute {
 }
 
 pub(super) fn identify(collector: &mut Collector<'_>) {
-    collector.identify(|| Origin::new("misp", "MISP", Gathering::Loose));
+    collector.identify(|| Origin::new("misp", "MISP", CollectionMode::Loose));
 }
 
 /// The severity of a threat level, given by its number or its name.

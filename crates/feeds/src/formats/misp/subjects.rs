@@ -40,7 +40,7 @@ pub(super) fn find_subjects<'a>(event: &'a Event, collector: &mut Collector<'_>)
                 continue;
             }
             if values.is_empty() || is_section {
-                collector.skip("attributes that are no sample, URL, domain or address");
+                collector.skip("attributes other than samples, URLs, domains and addresses");
                 continue;
             }
             for (value, kind) in values {
@@ -56,7 +56,7 @@ pub(super) fn find_subjects<'a>(event: &'a Event, collector: &mut Collector<'_>)
                     }),
                     None => collector.refuse(
                         attribute.line,
-                        format!("{} is no {}", quoted(&value), attribute.value_type),
+                        format!("{} is not a valid {}", quoted(&value), attribute.value_type),
                     ),
                 }
             }

@@ -162,7 +162,7 @@ impl Graph {
             match self.settle(&self.nodes[place], &mut labels) {
                 Some(settled) => self.nodes[place].give(settled, collector)?,
                 None if place < earlier_nodes => {}
-                None => collector.skip("observables that nothing ties to malware"),
+                None => collector.skip("observables that are not related to malware"),
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::collector::Collector;
 use super::records::{list, text, time};
 use crate::Error;
-use crate::origin::{Gathering, Origin};
+use crate::origin::{CollectionMode, Origin};
 use graph::Fact;
 pub use graph::StixObjects;
 
@@ -36,7 +36,7 @@ impl Bundle {
     }
 
     pub fn add(&mut self, line: u64, object: &Value, collector: &mut Collector<'_>) {
-        collector.identify(|| Origin::new("stix", "STIX", Gathering::Loose));
+        collector.identify(|| Origin::new("stix", "STIX", CollectionMode::Loose));
         if object["type"] == "bundle" {
             let objects = list(object, "objects").iter();
             return objects.for_each(|inner| self.add(line, inner, collector));

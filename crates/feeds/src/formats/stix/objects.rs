@@ -71,7 +71,7 @@ fn indicator(line: u64, object: &Value, collector: &mut Collector<'_>) -> Option
         .map_err(|cause| collector.refuse(line, cause))
         .ok()?;
     if subjects.is_empty() {
-        collector.skip("indicators that are no hash, URL, domain or address");
+        collector.skip("indicators other than hashes, URLs, domains and addresses");
         return None;
     }
     // MISP writes an attribute's comment here.

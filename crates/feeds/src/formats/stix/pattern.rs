@@ -125,8 +125,13 @@ impl Found {
             _ => (None, None),
         };
         let Some(kind) = kind else { return Ok(()) };
-        let subject = Subject::parse(value, Some(kind))
-            .ok_or_else(|| format!("{} in the pattern is no {}", quoted(value), kind.name()))?;
+        let subject = Subject::parse(value, Some(kind)).ok_or_else(|| {
+            format!(
+                "{} in the pattern is not a valid {}",
+                quoted(value),
+                kind.name()
+            )
+        })?;
         if let (Some((Subject::Hashed(last), _)), Subject::Hashed(next)) =
             (self.subjects.last_mut(), &subject)
             && let Some(both) = Hashes::join(last, next)

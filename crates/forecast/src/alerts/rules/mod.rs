@@ -9,7 +9,7 @@ use super::forecasts::Forecasts;
 use super::{Alert, AlertKind, AlertOptions, RUN};
 use crate::delay::Completed;
 use crate::distribution::Distribution;
-use crate::prepare::Known;
+use crate::prepare::PanelAtOrigin;
 use crate::totals::Innovations;
 use crate::{Panel, Series};
 
@@ -40,7 +40,7 @@ pub(super) struct Detector<'a> {
     /// The counts without the late rows that are expected.
     seen: &'a Panel,
     completed: &'a Completed<'a>,
-    known: &'a Known<'a>,
+    known: &'a PanelAtOrigin<'a>,
     pub forecasts: Forecasts<'a>,
     innovations: Innovations,
     /// The significance level of one series in one period.
@@ -54,7 +54,7 @@ impl<'a> Detector<'a> {
     pub fn new(
         seen: &'a Panel,
         completed: &'a Completed<'a>,
-        known: &'a Known<'a>,
+        known: &'a PanelAtOrigin<'a>,
         forecasts: Forecasts<'a>,
         options: &AlertOptions,
     ) -> Self {

@@ -48,25 +48,24 @@ impl Detector<'_> {
             None if since >= MIN_HISTORY => AlertKind::New,
             Some(last) if zeros(last, since) >= dormancy(self.seen.calendar.frequency) => {
                 let active: Vec<usize> = (0..=last).filter(is_active).collect();
-                let is_habit = active
+                let is_usual_gap = active
                     .windows(2)
                     .any(|pair| 2 * zeros(pair[0], pair[1]) > zeros(last, since));
-                (!is_habit).then_some(AlertKind::Returned)?
+                (!is_usual_gap).then_some(AlertKind::Returned)?
             }
             _ => return None,
         };
         let earlier: f64 = (since..period).filter_map(count).sum();
-        let is_told = earlier > 0.0 && earlier >= self.min_size(place, kind);
+        let is_reported = earlier > 0.0 && earlier >= self.min_size(place, kind);
         // Samples without a name are no family that could arrive.
-        (!is_told && !series.is_unlabelled() && self.is_comparable(place, since, period)).then_some(
-            Finding {
+        (!is_reported && !series.is_unlabelled() && self.is_comparable(place, since, period))
+            .then_some(Finding {
                 kind,
                 since,
                 expected: 0.0,
                 excess: earlier + count(period)?,
                 p: None,
-            },
-        )
+            })
     }
 
     pub(super) fn surge(
@@ -75,7 +74,7 @@ impl Detector<'_> {
         period: usize,
     ) -> Result<Option<Finding>, Cancelled> {
         let (known, series) = (self.known, &self.known.panel.series[place]);
-        // Samples that wait for a name swell this series without being news.
+        // Samples that have no label yet inflate this series, which is not a real surge.
         if series.is_unlabelled() && known.provisional.get(period).is_none_or(|&mark| mark) {
             return Ok(None);
         }

@@ -2,16 +2,16 @@ use std::path::PathBuf;
 
 use crate::cli::{Console, Status};
 use crate::render::Format;
-use crate::series::{AlertsOptions, tell_alerts};
+use crate::series::{AlertsOptions, deliver_alerts};
 use crate::{Context, Error, Result};
 
-/// Name the series that surge, drop, are new, have returned or have stopped
+/// Detect series that surge, drop, stop, are new or have returned
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  malcast alerts counts.csv --last 8\n  malcast alerts --by family --fail-on-alert\n  malcast alerts --by family --state told.json --format text"
 )]
 pub(in crate::cli) struct Alerts {
-    /// Counts, long or wide, or a feed [default: the store]
+    /// A table of counts, a feed export or a log [default: the store]
     file: Option<PathBuf>,
     /// Exit with status 3 if there is an alert
     #[arg(long)]
@@ -23,9 +23,9 @@ pub(in crate::cli) struct Alerts {
 impl Alerts {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
         if console.format() == Format::Prometheus && self.options.state.is_some() {
-            return Err(Error::Usage("metrics list every alert for as long as it lasts, so --format prometheus does not go with --state".into()));
+            return Err(Error::Usage("--format prometheus cannot be used with --state, because the metrics list every current alert".into()));
         }
-        tell_alerts(self.file.into(), &self.options, context, |outcome| {
+        deliver_alerts(self.file.into(), &self.options, context, |outcome| {
             let status = console.show(&outcome)?;
             let fails = self.fail_on_alert && !outcome.value.alerts.is_empty();
             Ok(if fails { Status::Alerts } else { status })

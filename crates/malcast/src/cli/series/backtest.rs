@@ -4,13 +4,13 @@ use crate::cli::{Console, Status};
 use crate::series::{BacktestOptions, backtest};
 use crate::{Context, Result};
 
-/// Compare forecasting methods on periods that they did not see
+/// Measure how well each forecasting method would have done in the past
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  malcast backtest counts.csv\n  malcast backtest counts.csv --preset paper"
 )]
 pub(in crate::cli) struct Backtest {
-    /// Counts, long or wide, or a feed [default: the store]
+    /// A table of counts, a feed export or a log [default: the store]
     file: Option<PathBuf>,
     #[command(flatten)]
     options: BacktestOptions,

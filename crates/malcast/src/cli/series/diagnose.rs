@@ -10,7 +10,7 @@ use crate::{Context, Result};
     after_help = "Examples:\n  malcast diagnose counts.csv\n  malcast diagnose --by type --every month"
 )]
 pub(in crate::cli) struct Diagnose {
-    /// Counts, long or wide, or a feed [default: the store]
+    /// A table of counts, a feed export or a log [default: the store]
     file: Option<PathBuf>,
     #[command(flatten)]
     options: DiagnoseOptions,

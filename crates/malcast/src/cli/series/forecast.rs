@@ -10,7 +10,7 @@ use crate::{Context, Result};
     after_help = "Examples:\n  malcast forecast counts.csv --horizon 8 --top 10\n  malcast forecast feed.csv --by family\n  malcast forecast counts.csv --horizon 13 --cumulative --above 2000"
 )]
 pub(in crate::cli) struct Forecast {
-    /// Counts, long or wide, or a feed [default: the store]
+    /// A table of counts, a feed export or a log [default: the store]
     file: Option<PathBuf>,
     #[command(flatten)]
     options: ForecastOptions,

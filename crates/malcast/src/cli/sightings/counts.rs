@@ -8,7 +8,7 @@ use crate::{Context, Result};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast counts --db sightings.db --every month --by family")]
 pub(in crate::cli) struct Counts {
-    /// Feed files or logs to count, in place of the store
+    /// Feed exports or logs to count [default: the store]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

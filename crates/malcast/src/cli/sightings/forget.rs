@@ -2,11 +2,11 @@ use crate::cli::{Console, Status};
 use crate::sightings::{ForgetOptions, forget};
 use crate::{Context, Result};
 
-/// Remove from the store all that one source said
+/// Remove a source and all its sightings from the store
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast forget verdicts --db sightings.db")]
 pub(in crate::cli) struct Forget {
-    /// The source, as `ingest` named it
+    /// The source's name, as `ingest` or `sightings --sources` shows it
     #[arg(value_name = "SOURCE")]
     source: String,
     #[command(flatten)]

@@ -4,11 +4,11 @@ use crate::cli::{Console, Status};
 use crate::sightings::{IngestOptions, ingest};
 use crate::{Context, Result};
 
-/// Keep feeds, antivirus reports, and your own logs and tables in the store
+/// Import feed exports, antivirus reports or your own logs into the store
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast ingest feed.csv --db sightings.db")]
 pub(in crate::cli) struct Ingest {
-    /// Files, folders or URLs; `malwarebazaar`, `threatfox` or `urlhaus` downloads with the key in ABUSECH_AUTH_KEY
+    /// Files, folders or URLs. The names `malwarebazaar`, `threatfox` and `urlhaus` download those feeds, with the key in ABUSECH_AUTH_KEY
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<PathBuf>,
     #[command(flatten)]

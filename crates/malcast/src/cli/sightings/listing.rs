@@ -10,7 +10,7 @@ use crate::{Context, Result};
     after_help = "Examples:\n  malcast sightings feed.csv --every month --series unlabelled\n  malcast sightings --db sightings.db --sources"
 )]
 pub(in crate::cli) struct Sightings {
-    /// Feed files or logs to list, in place of the store
+    /// Feed exports or logs to list [default: the store]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

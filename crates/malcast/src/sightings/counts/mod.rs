@@ -23,7 +23,7 @@ pub use rows::{CountRow, Counts};
 pub struct CountsOptions {
     #[cfg_attr(feature = "cli", command(flatten))]
     pub series: SeriesOptions,
-    /// Count as on this day, which is still running [default: the export's time, else the last sighting]
+    /// Treat this day as today, so that its period is partial [default: the time of the export, or of the last sighting]
     #[cfg_attr(feature = "cli", arg(long, value_name = "DATE"))]
     pub as_of: Option<Date>,
 }
@@ -60,10 +60,10 @@ pub fn counts(
         else {
             continue;
         };
-        outcome.warnings.extend(grid.handovers().map(|(_, handover)| {
-            let (source, day) = (&chosen.tally.sources[handover.source].name, day_of(handover.time));
-            let change = if handover.joins { "joins" } else { "leaves" };
-            format!("the source {source} {change} on {day}, so counts before and after do not compare; --source chooses among sources")
+        outcome.warnings.extend(grid.source_changes().map(|(_, source_change)| {
+            let (source, day) = (&chosen.tally.sources[source_change.source].name, day_of(source_change.time));
+            let change = if source_change.joins { "joins" } else { "leaves" };
+            format!("the source {source} {change} on {day}, so counts before and after are not comparable; use --source to select sources")
         }));
         let suffix = match groups.len() {
             1 => String::new(),

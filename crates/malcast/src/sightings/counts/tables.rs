@@ -29,14 +29,14 @@ const SHOWN_PERIODS: usize = 6;
 impl Block {
     fn what_is_counted(&self) -> String {
         let what = match self.counted {
-            Count::Events => "events, however often a sample or host recurs",
+            Count::Events => "events, including repeats of the same sample or host",
             Count::Hosts => "distinct hosts in each period",
             Count::Variants => "new variants",
             Count::Sightings | Count::Auto => "first sightings, each sample or indicator once",
         };
         match &self.zone {
             None => format!("These are {what}."),
-            Some(zone) => format!("These are {what}. Days are those of {zone}."),
+            Some(zone) => format!("These are {what}. Days are in the time zone {zone}."),
         }
     }
 

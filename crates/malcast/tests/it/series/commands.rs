@@ -39,7 +39,7 @@ fn flags_pin_the_network() {
     );
     let shown = sandbox.succeed(&format!("backtest {pinned}")).stdout;
     for part in [
-        "mean a week",
+        "mean per week",
         "Variance ratios",
         "3-4-1 relu Adamax",
         "scaled SMAPE",

@@ -216,7 +216,10 @@ fn a_feed_and_the_store_give_the_same_forecast_with_its_total() {
         direct
     );
     sandbox.refuse("forecast counts.csv --by site", "no column is called");
-    sandbox.refuse("forecast counts.csv --aliases names.txt", "holds counts");
+    sandbox.refuse(
+        "forecast counts.csv --aliases names.txt",
+        "is a table of counts",
+    );
 }
 
 #[test]

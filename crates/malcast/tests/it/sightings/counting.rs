@@ -224,9 +224,9 @@ fn a_filter_that_leaves_nothing_is_named() {
     sandbox.write("feed.csv", daily(0..14));
     sandbox.refuse(
         "forecast feed.csv --name Mirrai",
-        "`Mirrai` is no family or type of the chosen sightings; they have: Mirai, botnet",
+        "`Mirrai` matches no family or type of the selected sightings; the names are: Mirai, botnet",
     );
-    sandbox.refuse("forecast feed.csv --kind url", "passes --kind");
+    sandbox.refuse("forecast feed.csv --kind url", "matches --kind");
     let run = sandbox.succeed("counts feed.csv --name mirai,Botnet,Heodo");
     assert!(run.stderr.contains("--name `Heodo` is no"), "{run:?}");
 }
@@ -235,5 +235,5 @@ fn a_filter_that_leaves_nothing_is_named() {
 fn counts_are_not_taken_as_of_a_day_that_is_years_ahead() {
     let sandbox = Sandbox::new();
     sandbox.write("feed.csv", daily(0..7));
-    sandbox.refuse("counts feed.csv --as-of 9999-12-31", "years ahead");
+    sandbox.refuse("counts feed.csv --as-of 9999-12-31", "years in the future");
 }

@@ -127,7 +127,7 @@ fn copies_of_a_table_without_hashes_merge_and_another_of_its_name_is_refused() {
     sandbox.write("rolled/log.csv", log([3, 5, 6, 7]));
     sandbox.write("other/log.csv", log([0, 2, 6, 7]));
     sandbox.succeed("ingest early grown rolled early");
-    sandbox.refuse("ingest other", "another file name or --source");
+    sandbox.refuse("ingest other", "rename this file or give --source");
     assert_eq!(series(&sandbox, ""), ["all: 7 1*"]);
     sandbox.succeed("ingest other --source other");
     assert_eq!(series(&sandbox, ""), ["all: 10 2*"]);
@@ -138,7 +138,7 @@ fn a_mistyped_year_in_the_past_adds_no_zeros() {
     let sandbox = Sandbox::new();
     sandbox.write("log.csv", log([-364].into_iter().chain(0..15)));
     let run = sandbox.succeed("ingest log.csv");
-    assert!(run.stderr.contains("check their years"), "{run:?}");
+    assert!(run.stderr.contains("check the years"), "{run:?}");
     let expected = format!("all: 1* {}7 7 1*", "- ".repeat(51));
     assert_eq!(series(&sandbox, ""), [expected]);
 }

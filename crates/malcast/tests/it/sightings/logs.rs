@@ -84,7 +84,10 @@ fn a_count_column_is_added_up() {
     let run = sandbox.run("counts odd.csv --format csv");
     assert_eq!((run.status, &*run.rows()[0]["count"]), (1, "1204"));
     assert!(run.stderr.contains("1 rows without a count"), "{run:?}");
-    assert!(run.stderr.contains("line 4: `-1` is no count"), "{run:?}");
+    assert!(
+        run.stderr.contains("line 4: `-1` is not a count"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -315,7 +318,7 @@ fn a_value_past_the_limit_is_not_kept_but_its_row_counts() {
         sandbox
             .succeed("ingest log.csv")
             .stderr
-            .contains("1 values over 1024 bytes")
+            .contains("1 values are longer than 1024 bytes")
     );
     assert_eq!(
         series(&sandbox, "--by note"),

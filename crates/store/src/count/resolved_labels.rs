@@ -19,23 +19,23 @@ pub(crate) struct Entry {
     pub is_benign: bool,
 }
 
-pub(crate) struct Glossary {
+pub(crate) struct ResolvedLabels {
     indices: HashMap<i64, u32>,
     entries: Vec<Entry>,
     /// Whether any report has a name from the chosen engine, if one is chosen and there are reports.
-    pub hears_engine: Option<bool>,
+    pub has_engine: Option<bool>,
 }
 
-impl Glossary {
+impl ResolvedLabels {
     pub fn read(
         connection: &Connection,
         namer: &Namer,
         progress: &Progress,
     ) -> Result<Self, Fault> {
-        let mut glossary = Self {
+        let mut resolved_labels = Self {
             indices: HashMap::default(),
             entries: Vec::new(),
-            hears_engine: None,
+            has_engine: None,
         };
         let mut distinct: HashMap<Entry, u32> = HashMap::default();
         let mut select = connection.prepare("SELECT id, body FROM label")?;
@@ -56,30 +56,30 @@ impl Glossary {
                         meaning: namer.meaning(&label),
                         is_benign: label.is_benign(),
                     },
-                    namer.hears_engine(&label),
+                    namer.has_engine(&label),
                 ))
             };
-            for (id, entry, hears_engine) in chunk
+            for (id, entry, has_engine) in chunk
                 .par_iter()
                 .map(name)
                 .collect::<Result<Vec<_>, Fault>>()?
             {
-                glossary.hears_engine = glossary.hears_engine.max(hears_engine);
+                resolved_labels.has_engine = resolved_labels.has_engine.max(has_engine);
                 let index = distinct.entry(entry).or_insert_with_key(|entry| {
-                    glossary.entries.push(entry.clone());
-                    glossary.entries.len() as u32 - 1
+                    resolved_labels.entries.push(entry.clone());
+                    resolved_labels.entries.len() as u32 - 1
                 });
-                glossary.indices.insert(id, *index);
+                resolved_labels.indices.insert(id, *index);
             }
         }
         Family::spell_alike(
-            glossary
+            resolved_labels
                 .entries
                 .iter_mut()
                 .filter_map(|entry| entry.meaning.family.as_mut())
                 .collect(),
         );
-        Ok(glossary)
+        Ok(resolved_labels)
     }
 
     /// A label's index among the distinct meanings, and its entry.
