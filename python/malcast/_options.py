@@ -20,52 +20,56 @@ class Common(TypedDict, total=False):
 
 class Alerts(Common, total=False):
     last: int | None
-    """The latest complete periods to examine [default: 1]."""
+    """Check the last N complete periods, as well as the running one [default: 1]."""
     false_alerts: float | None
-    """False alerts to accept in a period, over all steady series together [default: 0.3]."""
+    """The number of false positives to accept per period, over all steady series. A lower value
+    gives fewer alerts [default: 0.3]."""
     min_excess: float | None
-    """The least excess or shortfall to report [default: 10, and 3 for new and returned]."""
+    """Hide alerts that differ from the forecast by less than N [default: 10, or 3 for new and
+    returned]."""
     only: Literal["surge", "new", "returned", "stopped", "drop"] | Iterable[Literal["surge", "new", "returned", "stopped", "drop"]] | None
-    """Report only these kinds."""
+    """Report only these kinds of alert."""
     state: StrPath | None
-    """A file that remembers what was told, so that each episode is told once."""
+    """Remember reported alerts in this file, and report them again only if they get much worse."""
     as_of: str | date | None
-    """The day on which the counts were taken: its period is partial, and later ones are dropped."""
+    """Treat this day as today. Its period is partial, and later periods are ignored."""
     outage: str | Iterable[str] | None
-    """Days without collection, whose periods are missing and not zero; may be a list."""
+    """Treat these days as missing data, because nothing was collected; may be a list."""
     holidays: StrPath | Frame | None
-    """Past and future days on which little or nothing is collected: a table of dates, or
-    iCalendar."""
+    """A table of dates or an iCalendar file, with the past and future days on which little is
+    collected."""
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     every: Literal["day", "week", "month", "quarter", "year"] | None
-    """day, week, month, quarter or year [default: week]."""
+    """The length of a period: day, week, month, quarter or year [default: week, or that of a table
+    of counts]."""
     by: str | None
-    """What series are named by: all, family, type, severity, source, or any column of a log or feed
-    [default: all]."""
+    """Make a series for each family, type, severity or source, or for each value of another column.
+    `all` makes one series [default: all]."""
     where: str | Iterable[str] | None
-    """Count only what has this value; may be a list, and values of one column are alternatives."""
+    """Count only the rows with this value. Several values for one column are alternatives; may be a
+    list."""
     count: Literal["auto", "sightings", "events", "variants", "hosts"] | None
     """What is counted [default: auto]."""
     since: str | date | None
-    """Show this day and later ones; forecasts and alerts still learn from the earlier ones."""
+    """Hide the days before this one. Forecasts and alerts still learn from them."""
     until: str | date | None
-    """Count what was first seen on this day or earlier."""
+    """Ignore the days after this one."""
     source: str | Iterable[str] | None
-    """Count only these sources' sightings."""
+    """Count only these sources."""
     name: str | Iterable[str] | None
     """Count only these families or types."""
     kind: str | Iterable[str] | None
-    """Count only these kinds, added up: sample, url, domain, address, or all."""
+    """Add up these kinds of indicator: sample, url, domain, address, or all."""
     severities: StrPath | Frame | None
-    """A table of `type,severity`, in place of the built-in one."""
+    """A table with the columns `type,severity`, to replace the built-in one."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -73,83 +77,87 @@ class Alerts(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
 
 
 class Backtest(Common, total=False):
     method: Literal["blend", "naive", "seasonal-naive", "smoothing", "autoregression", "network", "hybrid", "pooled", "select"] | Iterable[Literal["blend", "naive", "seasonal-naive", "smoothing", "autoregression", "network", "hybrid", "pooled", "select"]] | None
-    """The methods to compare with naive [default: all; on a large input, the quick ones]."""
+    """The methods to compare with the naive forecast [default: all, or only the fast ones on a
+    large input]."""
     origins: int | None
-    """The most origins to forecast from [default: 12]."""
+    """The maximum number of origins, which are the past dates to forecast from [default: 12]."""
     step: int | None
-    """Periods between origins [default: the horizon up to 4, or 3 days]."""
+    """The number of periods between origins [default: the horizon, up to 4 periods or 3 days]."""
     horizon: int | None
-    """Periods ahead, up to a year's, eight quarters or five years [default: 4]."""
+    """The number of periods to forecast: up to a year of days, weeks or months, 8 quarters, or 5
+    years [default: 4]."""
     preset: Literal["best", "paper"] | None
-    """The best method, or the study's network chosen from its whole grid [default: best]."""
+    """Use the default method, or the published study's neural network and grid search [default:
+    best]."""
     factors: StrPath | Frame | None
-    """A table of explanatory series, long or wide, used only as far as they were known."""
+    """A table of explanatory series (exogenous variables) that may improve the forecast."""
     known_ahead: str | Iterable[str] | None
     """Factors whose values are known in advance, such as a planned campaign."""
     lags: int | Iterable[int] | None
-    """Past values that a network reads, from 1 to 8."""
+    """The number of past values that the network takes as input, from 1 to 8."""
     hidden: int | Iterable[int] | None
-    """Its hidden units."""
+    """The number of hidden units."""
     activation: Literal["relu", "sigmoid", "hard-sigmoid", "softplus", "softsign"] | Iterable[Literal["relu", "sigmoid", "hard-sigmoid", "softplus", "softsign"]] | None
-    """Their activation."""
+    """The activation function of the hidden units."""
     optimiser: Literal["adamax", "adadelta"] | Iterable[Literal["adamax", "adadelta"]] | None
-    """What trains it."""
+    """The optimiser that trains the network."""
     rate: float | Iterable[float] | None
-    """Learning rates [default: each optimiser's own]."""
+    """The learning rate [default: 0.002 for adamax, 1 for adadelta]."""
     starts: int | None
-    """Random starts of each network [default: 4]."""
+    """The number of random initialisations of each network [default: 4]."""
     epochs: int | None
-    """Passes over the training periods [default: 500]."""
+    """The number of training epochs [default: 500]."""
     as_of: str | date | None
-    """The day on which the counts were taken: its period is partial, and later ones are dropped."""
+    """Treat this day as today. Its period is partial, and later periods are ignored."""
     outage: str | Iterable[str] | None
-    """Days without collection, whose periods are missing and not zero; may be a list."""
+    """Treat these days as missing data, because nothing was collected; may be a list."""
     holidays: StrPath | Frame | None
-    """Past and future days on which little or nothing is collected: a table of dates, or
-    iCalendar."""
+    """A table of dates or an iCalendar file, with the past and future days on which little is
+    collected."""
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     every: Literal["day", "week", "month", "quarter", "year"] | None
-    """day, week, month, quarter or year [default: week]."""
+    """The length of a period: day, week, month, quarter or year [default: week, or that of a table
+    of counts]."""
     by: str | None
-    """What series are named by: all, family, type, severity, source, or any column of a log or feed
-    [default: all]."""
+    """Make a series for each family, type, severity or source, or for each value of another column.
+    `all` makes one series [default: all]."""
     where: str | Iterable[str] | None
-    """Count only what has this value; may be a list, and values of one column are alternatives."""
+    """Count only the rows with this value. Several values for one column are alternatives; may be a
+    list."""
     count: Literal["auto", "sightings", "events", "variants", "hosts"] | None
     """What is counted [default: auto]."""
     since: str | date | None
-    """Show this day and later ones; forecasts and alerts still learn from the earlier ones."""
+    """Hide the days before this one. Forecasts and alerts still learn from them."""
     until: str | date | None
-    """Count what was first seen on this day or earlier."""
+    """Ignore the days after this one."""
     source: str | Iterable[str] | None
-    """Count only these sources' sightings."""
+    """Count only these sources."""
     name: str | Iterable[str] | None
     """Count only these families or types."""
     kind: str | Iterable[str] | None
-    """Count only these kinds, added up: sample, url, domain, address, or all."""
+    """Add up these kinds of indicator: sample, url, domain, address, or all."""
     severities: StrPath | Frame | None
-    """A table of `type,severity`, in place of the built-in one."""
+    """A table with the columns `type,severity`, to replace the built-in one."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -157,82 +165,86 @@ class Backtest(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
 
 
 class Classify(Common, total=False):
     explain: bool | None
-    """List more evidence, with its offsets, and for rejected guesses too."""
+    """List more evidence, with file offsets. An unknown sample gets the evidence for its rejected
+    guess."""
     only: str | Iterable[str] | None
-    """Show only these verdicts: unknown, benign, known, unreadable or a family's name."""
+    """Show only these verdicts, separated by commas: unknown, benign, known, unreadable or a
+    family's name."""
     precision: float | None
-    """The share of names that has to be right, from 0.5 to 0.999; a higher value names fewer
-    samples [default: 0.9]."""
+    """The target share of correct family names, from 0.5 to 0.999. A higher value gives fewer false
+    positives and more unknown verdicts [default: 0.9]."""
     refuse: float | None
-    """Go by novelty alone, and call this share of known families' samples unknown, such as 0.05; 0
-    always names a family."""
+    """Abstain by the novelty score alone, at a threshold that rejects this share of the samples of
+    known families, such as 0.05. With 0, a family is always named."""
     probabilities: bool | None
     """Also give the probability of every family."""
     html: StrPath | None
     """Also write a triage page, with the evidence and with the unknown samples in clusters."""
     force: bool | None
-    """Replace the output even if it is not an earlier one of malcast's."""
+    """Overwrite the output file even if malcast did not write it."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
     record: bool | None
     """Keep the verdicts in the store, as the source `verdicts`."""
     seen: str | date | None
     """The day on which the samples were seen, for the store, MISP or STIX; an earlier sighting in
     the store wins."""
+    seen_today: bool | None
+    """The samples were seen on the day of their verdict, in UTC; for a run that follows a
+    folder."""
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
 
 
 class Cluster(Common, total=False):
     resolution: float | None
-    """Higher gives more and smaller clusters, lower fewer and larger: from 0.1 to 100 [default:
-    1]."""
+    """A higher value gives more and smaller clusters. It goes from 0.1 to 100 [default: 1]."""
     benign: StrPath | Iterable[StrPath] | None
-    """Clean files. What they hold links no samples; may be a list."""
+    """Clean files. Content that also occurs in them is ignored; may be a list."""
     model: StrPath | None
-    """A model. What its benign files or several of its families hold links no samples."""
+    """Ignore content that occurs in this model's clean files or in several of its families."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
 
 
 class Compare(Common, total=False):
     benign: StrPath | Iterable[StrPath] | None
-    """Clean files. What they hold too is marked as common; may be a list."""
+    """Clean files. Content that also occurs in them is marked as common; may be a list."""
     model: StrPath | None
-    """A model. What its benign files or several of its families hold is marked as common."""
+    """Mark content as common if it occurs in this model's clean files or in several of its
+    families."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
@@ -241,35 +253,37 @@ class Compare(Common, total=False):
 
 class Counts(Common, total=False):
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     every: Literal["day", "week", "month", "quarter", "year"] | None
-    """day, week, month, quarter or year [default: week]."""
+    """The length of a period: day, week, month, quarter or year [default: week, or that of a table
+    of counts]."""
     by: str | None
-    """What series are named by: all, family, type, severity, source, or any column of a log or feed
-    [default: all]."""
+    """Make a series for each family, type, severity or source, or for each value of another column.
+    `all` makes one series [default: all]."""
     where: str | Iterable[str] | None
-    """Count only what has this value; may be a list, and values of one column are alternatives."""
+    """Count only the rows with this value. Several values for one column are alternatives; may be a
+    list."""
     count: Literal["auto", "sightings", "events", "variants", "hosts"] | None
     """What is counted [default: auto]."""
     since: str | date | None
-    """Show this day and later ones; forecasts and alerts still learn from the earlier ones."""
+    """Hide the days before this one. Forecasts and alerts still learn from them."""
     until: str | date | None
-    """Count what was first seen on this day or earlier."""
+    """Ignore the days after this one."""
     source: str | Iterable[str] | None
-    """Count only these sources' sightings."""
+    """Count only these sources."""
     name: str | Iterable[str] | None
     """Count only these families or types."""
     kind: str | Iterable[str] | None
-    """Count only these kinds, added up: sample, url, domain, address, or all."""
+    """Add up these kinds of indicator: sample, url, domain, address, or all."""
     severities: StrPath | Frame | None
-    """A table of `type,severity`, in place of the built-in one."""
+    """A table with the columns `type,severity`, to replace the built-in one."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -277,60 +291,61 @@ class Counts(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
     as_of: str | date | None
-    """Count as on this day, which is still running [default: the export's time, else the last
-    sighting]."""
+    """Treat this day as today, so that its period is partial [default: the time of the export, or
+    of the last sighting]."""
 
 
 class Diagnose(Common, total=False):
     top: int | None
-    """Give only so many series, the largest."""
+    """Show only the N largest series."""
     as_of: str | date | None
-    """The day on which the counts were taken: its period is partial, and later ones are dropped."""
+    """Treat this day as today. Its period is partial, and later periods are ignored."""
     outage: str | Iterable[str] | None
-    """Days without collection, whose periods are missing and not zero; may be a list."""
+    """Treat these days as missing data, because nothing was collected; may be a list."""
     holidays: StrPath | Frame | None
-    """Past and future days on which little or nothing is collected: a table of dates, or
-    iCalendar."""
+    """A table of dates or an iCalendar file, with the past and future days on which little is
+    collected."""
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     every: Literal["day", "week", "month", "quarter", "year"] | None
-    """day, week, month, quarter or year [default: week]."""
+    """The length of a period: day, week, month, quarter or year [default: week, or that of a table
+    of counts]."""
     by: str | None
-    """What series are named by: all, family, type, severity, source, or any column of a log or feed
-    [default: all]."""
+    """Make a series for each family, type, severity or source, or for each value of another column.
+    `all` makes one series [default: all]."""
     where: str | Iterable[str] | None
-    """Count only what has this value; may be a list, and values of one column are alternatives."""
+    """Count only the rows with this value. Several values for one column are alternatives; may be a
+    list."""
     count: Literal["auto", "sightings", "events", "variants", "hosts"] | None
     """What is counted [default: auto]."""
     since: str | date | None
-    """Show this day and later ones; forecasts and alerts still learn from the earlier ones."""
+    """Hide the days before this one. Forecasts and alerts still learn from them."""
     until: str | date | None
-    """Count what was first seen on this day or earlier."""
+    """Ignore the days after this one."""
     source: str | Iterable[str] | None
-    """Count only these sources' sightings."""
+    """Count only these sources."""
     name: str | Iterable[str] | None
     """Count only these families or types."""
     kind: str | Iterable[str] | None
-    """Count only these kinds, added up: sample, url, domain, address, or all."""
+    """Add up these kinds of indicator: sample, url, domain, address, or all."""
     severities: StrPath | Frame | None
-    """A table of `type,severity`, in place of the built-in one."""
+    """A table with the columns `type,severity`, to replace the built-in one."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -338,60 +353,62 @@ class Diagnose(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
 
 
 class Evaluate(Common, total=False):
     labels: StrPath | Frame | Mapping[Any, object] | None
-    """A table that gives families by file name, stem or hash, a feed export, or VirusTotal reports
-    [default: a folder for each family]."""
+    """The samples' families: a table keyed by file name or hash, a feed export, or VirusTotal
+    reports [default: each sample's folder name]."""
     benign: StrPath | Iterable[StrPath] | None
     """Clean files. Similar samples are classified as `benign`; may be a list."""
     date_order: Literal["day-first", "month-first"] | None
     """How to read dates such as 03/04/2025: day-first or month-first."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     preset: Literal["best", "paper"] | None
-    """Which method to follow [default: best]."""
+    """Use the default method, or that of the published study [default: best]."""
     features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"]] | None
-    """Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls, token-counts,
-    markov, patterns, sketches, byte-markov and byte-patterns."""
+    """Use only these features, separated by commas: bytes, byte-counts, strings, imports,
+    structure, opcodes, calls, token-counts, markov, patterns, sketches, byte-markov, byte-
+    patterns."""
     n: int | None
-    """The length of a gram, from 1 to 8 [default: 4]."""
+    """The length of an n-gram, from 1 to 8 [default: 4]."""
     k: int | None
-    """Grams, strings or imports to keep for each family; under the paper's preset, in all."""
+    """How many n-grams, strings or imports to select for each family. With the paper's preset, this
+    is the number for all families together."""
     compare: str | Iterable[str] | None
-    """Feature sets to compare; `+` joins features, as in markov,patterns,opcodes+markov,all."""
+    """Feature sets to compare, separated by commas. `+` joins features into one set, as in
+    markov,patterns,opcodes+markov,all."""
     same_samples: bool | None
-    """Train and test only on the samples that give every feature set."""
+    """Train and test only on the samples that have every one of the feature sets."""
     learner: Literal["blend", "gradient-boosting", "extra-trees", "nearest-neighbours", "j48", "boosted-j48", "bagged-j48", "naive-bayes", "boosted-naive-bayes", "bagged-naive-bayes", "svm", "boosted-svm", "bagged-svm"] | Iterable[Literal["blend", "gradient-boosting", "extra-trees", "nearest-neighbours", "j48", "boosted-j48", "bagged-j48", "naive-bayes", "boosted-naive-bayes", "bagged-naive-bayes", "svm", "boosted-svm", "bagged-svm"]] | None
-    """Learners to compare, as `train` names them [default: blend; the study's nine under the
-    paper's preset]."""
+    """Learners to compare, separated by commas and named as for `train` [default: blend; the
+    study's nine under the paper's preset]."""
     split: Literal["folds", "time"] | None
-    """How test samples are kept from training [default: folds]."""
+    """How to split the samples into training and test sets [default: folds]."""
     folds: int | None
     """The number of folds [default: 5]."""
     cutoff: str | date | None
@@ -402,136 +419,144 @@ class Evaluate(Common, total=False):
     test_labels: StrPath | Frame | Mapping[Any, object] | None
     """The labels of `test` [default: `labels`]."""
     near_copies: float | None
-    """Samples that share this much of their grams are near-duplicates: from 0.7 to 1, which is none
-    [default: 0.8]."""
+    """Samples whose n-grams overlap this much are near-duplicates, and stay in one fold to prevent
+    leakage. It goes from 0.7 to 1, and 1 groups only identical samples [default: 0.8]."""
     unseen: bool | None
-    """Also hide each family from training, and measure how well `unknown` catches it."""
+    """Also run an open-set test: leave families out of training, and measure how many of their
+    samples are classified as `unknown`."""
     refuse: float | None
-    """The share of known families' samples to call unknown, as for `classify`."""
+    """Abstain by novelty alone, on this share of the samples of known families, as in
+    `classify`."""
     precision: float | None
-    """The share of names that has to be right, as for `classify`."""
+    """The target share of correct family names, as in `classify`."""
     html: StrPath | None
     """Also write the figures and their charts as one HTML page."""
     predictions: StrPath | None
     """Also write each test sample's fold and prediction as CSV."""
     force: bool | None
-    """Replace an output even if it is not an earlier one of malcast's."""
+    """Overwrite an output file even if malcast did not write it."""
 
 
 class Features(Common, total=False):
     model: StrPath | None
-    """Use this model's columns instead of choosing new ones; the samples then need no families."""
+    """Use this model's features instead of selecting new ones. The samples then need no labels."""
     labels: StrPath | Frame | Mapping[Any, object] | None
-    """A table that gives families by file name, stem or hash, a feed export, or VirusTotal reports
-    [default: a folder for each family]."""
+    """The samples' families: a table keyed by file name or hash, a feed export, or VirusTotal
+    reports [default: each sample's folder name]."""
     benign: StrPath | Iterable[StrPath] | None
     """Clean files. Similar samples are classified as `benign`; may be a list."""
     date_order: Literal["day-first", "month-first"] | None
     """How to read dates such as 03/04/2025: day-first or month-first."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     preset: Literal["best", "paper"] | None
-    """Which method to follow [default: best]."""
+    """Use the default method, or that of the published study [default: best]."""
     features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"]] | None
-    """Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls, token-counts,
-    markov, patterns, sketches, byte-markov and byte-patterns."""
+    """Use only these features, separated by commas: bytes, byte-counts, strings, imports,
+    structure, opcodes, calls, token-counts, markov, patterns, sketches, byte-markov, byte-
+    patterns."""
     n: int | None
-    """The length of a gram, from 1 to 8 [default: 4]."""
+    """The length of an n-gram, from 1 to 8 [default: 4]."""
     k: int | None
-    """Grams, strings or imports to keep for each family; under the paper's preset, in all."""
+    """How many n-grams, strings or imports to select for each family. With the paper's preset, this
+    is the number for all families together."""
     force: bool | None
-    """Replace the output even if it is not an earlier one of malcast's."""
+    """Overwrite the output file even if malcast did not write it."""
 
 
 class Forecast(Common, total=False):
     method: Literal["blend", "naive", "seasonal-naive", "smoothing", "autoregression", "network", "hybrid", "pooled", "select"] | None
-    """How to forecast [default: blend]."""
+    """The forecasting method [default: blend]."""
     top: int | None
-    """Give only so many series, the largest."""
+    """Show only the N largest series."""
     cumulative: bool | None
-    """Give for each period the total up to it, with its own intervals."""
+    """Forecast the total up to each period, with its own prediction intervals."""
     above: float | None
-    """Give the chance that the count exceeds this."""
+    """Show the probability that the count exceeds N."""
     level: float | Iterable[float] | None
-    """Give prediction intervals of these levels too, in percent."""
+    """Add prediction intervals at these levels, such as 50,99."""
     provisional: bool | None
-    """In CSV, also give the estimates of past periods whose rows are still arriving."""
+    """In CSV, add estimates for past periods whose rows are still arriving."""
     record: bool | None
-    """Keep the forecast in the store, so that later ones show its track record."""
+    """Save the forecast in the store, so that later runs can show how accurate it was."""
     horizon: int | None
-    """Periods ahead, up to a year's, eight quarters or five years [default: 4]."""
+    """The number of periods to forecast: up to a year of days, weeks or months, 8 quarters, or 5
+    years [default: 4]."""
     preset: Literal["best", "paper"] | None
-    """The best method, or the study's network chosen from its whole grid [default: best]."""
+    """Use the default method, or the published study's neural network and grid search [default:
+    best]."""
     factors: StrPath | Frame | None
-    """A table of explanatory series, long or wide, used only as far as they were known."""
+    """A table of explanatory series (exogenous variables) that may improve the forecast."""
     known_ahead: str | Iterable[str] | None
     """Factors whose values are known in advance, such as a planned campaign."""
     lags: int | Iterable[int] | None
-    """Past values that a network reads, from 1 to 8."""
+    """The number of past values that the network takes as input, from 1 to 8."""
     hidden: int | Iterable[int] | None
-    """Its hidden units."""
+    """The number of hidden units."""
     activation: Literal["relu", "sigmoid", "hard-sigmoid", "softplus", "softsign"] | Iterable[Literal["relu", "sigmoid", "hard-sigmoid", "softplus", "softsign"]] | None
-    """Their activation."""
+    """The activation function of the hidden units."""
     optimiser: Literal["adamax", "adadelta"] | Iterable[Literal["adamax", "adadelta"]] | None
-    """What trains it."""
+    """The optimiser that trains the network."""
     rate: float | Iterable[float] | None
-    """Learning rates [default: each optimiser's own]."""
+    """The learning rate [default: 0.002 for adamax, 1 for adadelta]."""
     starts: int | None
-    """Random starts of each network [default: 4]."""
+    """The number of random initialisations of each network [default: 4]."""
     epochs: int | None
-    """Passes over the training periods [default: 500]."""
+    """The number of training epochs [default: 500]."""
     as_of: str | date | None
-    """The day on which the counts were taken: its period is partial, and later ones are dropped."""
+    """Treat this day as today. Its period is partial, and later periods are ignored."""
     outage: str | Iterable[str] | None
-    """Days without collection, whose periods are missing and not zero; may be a list."""
+    """Treat these days as missing data, because nothing was collected; may be a list."""
     holidays: StrPath | Frame | None
-    """Past and future days on which little or nothing is collected: a table of dates, or
-    iCalendar."""
+    """A table of dates or an iCalendar file, with the past and future days on which little is
+    collected."""
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     every: Literal["day", "week", "month", "quarter", "year"] | None
-    """day, week, month, quarter or year [default: week]."""
+    """The length of a period: day, week, month, quarter or year [default: week, or that of a table
+    of counts]."""
     by: str | None
-    """What series are named by: all, family, type, severity, source, or any column of a log or feed
-    [default: all]."""
+    """Make a series for each family, type, severity or source, or for each value of another column.
+    `all` makes one series [default: all]."""
     where: str | Iterable[str] | None
-    """Count only what has this value; may be a list, and values of one column are alternatives."""
+    """Count only the rows with this value. Several values for one column are alternatives; may be a
+    list."""
     count: Literal["auto", "sightings", "events", "variants", "hosts"] | None
     """What is counted [default: auto]."""
     since: str | date | None
-    """Show this day and later ones; forecasts and alerts still learn from the earlier ones."""
+    """Hide the days before this one. Forecasts and alerts still learn from them."""
     until: str | date | None
-    """Count what was first seen on this day or earlier."""
+    """Ignore the days after this one."""
     source: str | Iterable[str] | None
-    """Count only these sources' sightings."""
+    """Count only these sources."""
     name: str | Iterable[str] | None
     """Count only these families or types."""
     kind: str | Iterable[str] | None
-    """Count only these kinds, added up: sample, url, domain, address, or all."""
+    """Add up these kinds of indicator: sample, url, domain, address, or all."""
     severities: StrPath | Frame | None
-    """A table of `type,severity`, in place of the built-in one."""
+    """A table with the columns `type,severity`, to replace the built-in one."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -539,73 +564,72 @@ class Forecast(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
 
 
 class Forget(Common, total=False):
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
 
 
 class Grams(Common, total=False):
     n: int | None
-    """The length of a gram, from 1 to 8 [default: 4]."""
+    """The length of an n-gram, from 1 to 8 [default: 4]."""
     k: int | None
-    """How many grams to list [default: 500]."""
+    """How many n-grams to list [default: 500]."""
     rank: Literal["info-gain", "frequency"] | None
-    """What makes a gram good [default: info-gain]."""
+    """How to rank the n-grams [default: info-gain]."""
     per_family: bool | None
-    """List K grams for each family, against the rest."""
+    """List K n-grams for each family, which is compared with all the others together."""
     of: Literal["bytes", "opcodes", "calls"] | None
-    """What a gram is a run of [default: bytes if half of the samples have them, else the commoner
-    kind]."""
+    """What the n-grams are made of [default: bytes if half of the samples have them, otherwise the
+    more common of opcodes and calls]."""
     memory: str | int | None
     """The memory for counting, such as 256MiB; counts that do not fit go to the temporary folder
     [default: 1.0 GiB]."""
     labels: StrPath | Frame | Mapping[Any, object] | None
-    """A table that gives families by file name, stem or hash, a feed export, or VirusTotal reports
-    [default: a folder for each family]."""
+    """The samples' families: a table keyed by file name or hash, a feed export, or VirusTotal
+    reports [default: each sample's folder name]."""
     benign: StrPath | Iterable[StrPath] | None
     """Clean files. Similar samples are classified as `benign`; may be a list."""
     date_order: Literal["day-first", "month-first"] | None
     """How to read dates such as 03/04/2025: day-first or month-first."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
 
 
 class Ingest(Common, total=False):
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     source: str | None
-    """The source to keep the sightings under [default: the feed's name, or a table's file name
-    without its date]."""
+    """The source name to store the sightings under [default: the feed's name, or a table's file
+    name without its date]."""
     seen: str | date | None
-    """The date of every sighting that has none."""
+    """Use this date for sightings that have none."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -613,108 +637,111 @@ class Ingest(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
 
 
 class Inspect(Common, total=False):
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
 
 
 class Report(Common, total=False):
     title: str | None
     """The page's heading [default: Malware outlook]."""
     method: Literal["blend", "naive", "seasonal-naive", "smoothing", "autoregression", "network", "hybrid", "pooled", "select"] | None
-    """How to forecast [default: blend]."""
+    """The forecasting method [default: blend]."""
     top: int | None
-    """Give only so many series, the largest."""
+    """Show only the N largest series."""
     cumulative: bool | None
-    """Give for each period the total up to it, with its own intervals."""
+    """Forecast the total up to each period, with its own prediction intervals."""
     above: float | None
-    """Give the chance that the count exceeds this."""
+    """Show the probability that the count exceeds N."""
     level: float | Iterable[float] | None
-    """Give prediction intervals of these levels too, in percent."""
+    """Add prediction intervals at these levels, such as 50,99."""
     provisional: bool | None
-    """In CSV, also give the estimates of past periods whose rows are still arriving."""
+    """In CSV, add estimates for past periods whose rows are still arriving."""
     record: bool | None
-    """Keep the forecast in the store, so that later ones show its track record."""
+    """Save the forecast in the store, so that later runs can show how accurate it was."""
     horizon: int | None
-    """Periods ahead, up to a year's, eight quarters or five years [default: 4]."""
+    """The number of periods to forecast: up to a year of days, weeks or months, 8 quarters, or 5
+    years [default: 4]."""
     preset: Literal["best", "paper"] | None
-    """The best method, or the study's network chosen from its whole grid [default: best]."""
+    """Use the default method, or the published study's neural network and grid search [default:
+    best]."""
     factors: StrPath | Frame | None
-    """A table of explanatory series, long or wide, used only as far as they were known."""
+    """A table of explanatory series (exogenous variables) that may improve the forecast."""
     known_ahead: str | Iterable[str] | None
     """Factors whose values are known in advance, such as a planned campaign."""
     lags: int | Iterable[int] | None
-    """Past values that a network reads, from 1 to 8."""
+    """The number of past values that the network takes as input, from 1 to 8."""
     hidden: int | Iterable[int] | None
-    """Its hidden units."""
+    """The number of hidden units."""
     activation: Literal["relu", "sigmoid", "hard-sigmoid", "softplus", "softsign"] | Iterable[Literal["relu", "sigmoid", "hard-sigmoid", "softplus", "softsign"]] | None
-    """Their activation."""
+    """The activation function of the hidden units."""
     optimiser: Literal["adamax", "adadelta"] | Iterable[Literal["adamax", "adadelta"]] | None
-    """What trains it."""
+    """The optimiser that trains the network."""
     rate: float | Iterable[float] | None
-    """Learning rates [default: each optimiser's own]."""
+    """The learning rate [default: 0.002 for adamax, 1 for adadelta]."""
     starts: int | None
-    """Random starts of each network [default: 4]."""
+    """The number of random initialisations of each network [default: 4]."""
     epochs: int | None
-    """Passes over the training periods [default: 500]."""
+    """The number of training epochs [default: 500]."""
     as_of: str | date | None
-    """The day on which the counts were taken: its period is partial, and later ones are dropped."""
+    """Treat this day as today. Its period is partial, and later periods are ignored."""
     outage: str | Iterable[str] | None
-    """Days without collection, whose periods are missing and not zero; may be a list."""
+    """Treat these days as missing data, because nothing was collected; may be a list."""
     holidays: StrPath | Frame | None
-    """Past and future days on which little or nothing is collected: a table of dates, or
-    iCalendar."""
+    """A table of dates or an iCalendar file, with the past and future days on which little is
+    collected."""
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     every: Literal["day", "week", "month", "quarter", "year"] | None
-    """day, week, month, quarter or year [default: week]."""
+    """The length of a period: day, week, month, quarter or year [default: week, or that of a table
+    of counts]."""
     by: str | None
-    """What series are named by: all, family, type, severity, source, or any column of a log or feed
-    [default: all]."""
+    """Make a series for each family, type, severity or source, or for each value of another column.
+    `all` makes one series [default: all]."""
     where: str | Iterable[str] | None
-    """Count only what has this value; may be a list, and values of one column are alternatives."""
+    """Count only the rows with this value. Several values for one column are alternatives; may be a
+    list."""
     count: Literal["auto", "sightings", "events", "variants", "hosts"] | None
     """What is counted [default: auto]."""
     since: str | date | None
-    """Show this day and later ones; forecasts and alerts still learn from the earlier ones."""
+    """Hide the days before this one. Forecasts and alerts still learn from them."""
     until: str | date | None
-    """Count what was first seen on this day or earlier."""
+    """Ignore the days after this one."""
     source: str | Iterable[str] | None
-    """Count only these sources' sightings."""
+    """Count only these sources."""
     name: str | Iterable[str] | None
     """Count only these families or types."""
     kind: str | Iterable[str] | None
-    """Count only these kinds, added up: sample, url, domain, address, or all."""
+    """Add up these kinds of indicator: sample, url, domain, address, or all."""
     severities: StrPath | Frame | None
-    """A table of `type,severity`, in place of the built-in one."""
+    """A table with the columns `type,severity`, to replace the built-in one."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -722,88 +749,89 @@ class Report(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
     force: bool | None
     """Replace the output even if it is not an earlier one of malcast's."""
 
 
 class Rules(Common, total=False):
     labels: StrPath | Frame | Mapping[Any, object] | None
-    """A table that gives families by file name, stem or hash, a feed export, or VirusTotal reports
-    [default: a folder for each family]."""
+    """The samples' families: a table keyed by file name or hash, a feed export, or VirusTotal
+    reports [default: each sample's folder name]."""
     benign: StrPath | Iterable[StrPath] | None
     """Clean files. Similar samples are classified as `benign`; may be a list."""
     date_order: Literal["day-first", "month-first"] | None
     """How to read dates such as 03/04/2025: day-first or month-first."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     family: str | Iterable[str] | None
     """Write a rule only for this family or cluster, and test it on the others; may be a list. For a
     single sample, the name that its rule gets."""
     force: bool | None
-    """Replace the output even if it is not an earlier one of malcast's."""
+    """Overwrite the output file even if malcast did not write it."""
 
 
 class Sightings(Common, total=False):
     series: str | None
-    """List only this series, as `counts` names it; without `by`, it is a family."""
+    """List only this series. Without `by`, give the name of a family."""
     period: str | date | None
-    """List only the period that holds this day."""
+    """List only the period that contains this day."""
     sources: bool | None
-    """List the sources, with their times and columns, instead."""
+    """List the store's sources, with their dates and columns."""
     db: StrPath | None
-    """The store [default: MALCAST_DB, else the one in your data folder]."""
+    """The store of sightings [default: MALCAST_DB, or a file in your data folder]."""
     every: Literal["day", "week", "month", "quarter", "year"] | None
-    """day, week, month, quarter or year [default: week]."""
+    """The length of a period: day, week, month, quarter or year [default: week, or that of a table
+    of counts]."""
     by: str | None
-    """What series are named by: all, family, type, severity, source, or any column of a log or feed
-    [default: all]."""
+    """Make a series for each family, type, severity or source, or for each value of another column.
+    `all` makes one series [default: all]."""
     where: str | Iterable[str] | None
-    """Count only what has this value; may be a list, and values of one column are alternatives."""
+    """Count only the rows with this value. Several values for one column are alternatives; may be a
+    list."""
     count: Literal["auto", "sightings", "events", "variants", "hosts"] | None
     """What is counted [default: auto]."""
     since: str | date | None
-    """Show this day and later ones; forecasts and alerts still learn from the earlier ones."""
+    """Hide the days before this one. Forecasts and alerts still learn from them."""
     until: str | date | None
-    """Count what was first seen on this day or earlier."""
+    """Ignore the days after this one."""
     source: str | Iterable[str] | None
-    """Count only these sources' sightings."""
+    """Count only these sources."""
     name: str | Iterable[str] | None
     """Count only these families or types."""
     kind: str | Iterable[str] | None
-    """Count only these kinds, added up: sample, url, domain, address, or all."""
+    """Add up these kinds of indicator: sample, url, domain, address, or all."""
     severities: StrPath | Frame | None
-    """A table of `type,severity`, in place of the built-in one."""
+    """A table with the columns `type,severity`, to replace the built-in one."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     date_column: str | None
-    """The column of times [default: found by its name or content]."""
+    """The column of dates or times [default: found by its name or content]."""
     label_column: str | None
     """The column of families or detection names [default: found by its name]."""
     hash_column: str | None
@@ -811,106 +839,110 @@ class Sightings(Common, total=False):
     host_column: str | None
     """A log's column of hosts [default: found by its name, or by its internal addresses]."""
     count_column: str | None
-    """The column that says how many events each row stands for, or `none` [default: found by its
-    name]."""
+    """The column with the number of events in each row, or `none` [default: found by its name]."""
     key_column: str | None
-    """The column that identifies an event: rows with the same value count once, at the earliest."""
+    """The column of event ids. Rows with the same id count once, at their earliest time."""
     timezone: str | None
-    """Where days begin, and the zone of a table's times that have none, like Europe/Berlin or
-    +02:00 [default: as ingested, else UTC]."""
+    """The time zone for days, and for times written without one, such as Europe/Berlin or +02:00
+    [default: the zone given to `ingest`, or UTC]."""
     date_order: Literal["day-first", "month-first"] | None
-    """day-first or month-first, where every date fits both."""
+    """How to read ambiguous dates such as 01/02/2024: day-first or month-first."""
     as_of: str | date | None
-    """Count as on this day, which is still running [default: the export's time, else the last
-    sighting]."""
+    """Treat this day as today, so that its period is partial [default: the time of the export, or
+    of the last sighting]."""
 
 
 class Similar(Common, total=False):
     top: int | None
     """How many training samples to list for each sample, up to 1000 [default: 5]."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
 
 
 class Train(Common, total=False):
     labels: StrPath | Frame | Mapping[Any, object] | None
-    """A table that gives families by file name, stem or hash, a feed export, or VirusTotal reports
-    [default: a folder for each family]."""
+    """The samples' families: a table keyed by file name or hash, a feed export, or VirusTotal
+    reports [default: each sample's folder name]."""
     benign: StrPath | Iterable[StrPath] | None
     """Clean files. Similar samples are classified as `benign`; may be a list."""
     date_order: Literal["day-first", "month-first"] | None
     """How to read dates such as 03/04/2025: day-first or month-first."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""
     preset: Literal["best", "paper"] | None
-    """Which method to follow [default: best]."""
+    """Use the default method, or that of the published study [default: best]."""
     features: Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"] | Iterable[Literal["bytes", "byte-counts", "strings", "imports", "structure", "opcodes", "calls", "token-counts", "markov", "patterns", "sketches", "byte-markov", "byte-patterns"]] | None
-    """Only these of bytes, byte-counts, strings, imports, structure, opcodes, calls, token-counts,
-    markov, patterns, sketches, byte-markov and byte-patterns."""
+    """Use only these features, separated by commas: bytes, byte-counts, strings, imports,
+    structure, opcodes, calls, token-counts, markov, patterns, sketches, byte-markov, byte-
+    patterns."""
     n: int | None
-    """The length of a gram, from 1 to 8 [default: 4]."""
+    """The length of an n-gram, from 1 to 8 [default: 4]."""
     k: int | None
-    """Grams, strings or imports to keep for each family; under the paper's preset, in all."""
+    """How many n-grams, strings or imports to select for each family. With the paper's preset, this
+    is the number for all families together."""
     learner: Literal["blend", "gradient-boosting", "extra-trees", "nearest-neighbours", "j48", "boosted-j48", "bagged-j48", "naive-bayes", "boosted-naive-bayes", "bagged-naive-bayes", "svm", "boosted-svm", "bagged-svm"] | None
-    """One of blend, gradient-boosting, extra-trees and nearest-neighbours, or j48, naive-bayes or
-    svm, also after boosted- or bagged- [default: blend; svm under the paper's preset]."""
+    """The classifier: blend (an ensemble), gradient-boosting, extra-trees, nearest-neighbours, j48,
+    naive-bayes or svm. The last three also take the prefix boosted- or bagged- [default: blend; svm
+    under the paper's preset]."""
 
 
 class Update(Common, total=False):
     add: StrPath | Iterable[StrPath] | Frame | None
-    """Labelled samples, as `train` takes them, or another model; may be a list."""
+    """Add labelled samples, as `train` takes them, or the samples of another model; may be a
+    list."""
     family: str | None
-    """The family of all the samples that are added."""
+    """Label all the added samples with this family."""
     remove: str | Iterable[str] | None
-    """A family, or a training sample's SHA-256 or name; may be a list."""
+    """Remove a family, or a training sample by its SHA-256 or name; may be a list."""
     rename: str | Iterable[str] | None
-    """A new name for a family. If another family has it, the two merge; may be a list."""
+    """Rename a family. If the new name is already in use, the two families are merged; may be a
+    list."""
     labels: StrPath | Frame | Mapping[Any, object] | None
-    """A table that gives families by file name, stem or hash, a feed export, or VirusTotal reports
-    [default: a folder for each family]."""
+    """The samples' families: a table keyed by file name or hash, a feed export, or VirusTotal
+    reports [default: each sample's folder name]."""
     benign: StrPath | Iterable[StrPath] | None
     """Clean files. Similar samples are classified as `benign`; may be a list."""
     date_order: Literal["day-first", "month-first"] | None
     """How to read dates such as 03/04/2025: day-first or month-first."""
     files_from: StrPath | None
-    """Also read the paths in this file: one a line, or what `classify` printed."""
+    """Also read the paths that this file lists, one per line or as the output of `classify`."""
     password: str | Iterable[str] | None
     """A password for archives, tried before `infected` and `malware`; may be a list."""
     read_as: Literal["raw", "executable", "bytes", "asm", "trace", "opcodes", "calls", "report"] | None
     """Read every file as raw, executable, bytes, asm, trace, opcodes, calls or report."""
     id_column: str | None
-    """A table's column of sample names or hashes [default: found by name and content]."""
+    """The table column that has sample names or hashes [default: detected]."""
     label_column: str | None
-    """A table's column of families [default: found by name and content]."""
+    """The table column that has the families [default: detected]."""
     date_column: str | None
-    """A table's column of first sightings [default: found by name and content]."""
+    """The table column that has first-seen dates [default: detected]."""
     aliases: StrPath | Iterable[StrPath] | None
-    """More names for families: lines of `alias,family`, AVClass's files or a MISP galaxy; may be a
+    """A file of family aliases: lines of `alias,family`, an AVClass file or a MISP galaxy; may be a
     list."""
     engine: str | None
-    """Take this antivirus engine's name, in place of a vote among all."""
+    """Use the detection names of this antivirus engine, instead of a vote of all engines."""

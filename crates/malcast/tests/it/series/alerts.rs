@@ -68,7 +68,7 @@ fn a_state_replaces_no_other_file_and_serves_one_length_of_period() {
     sandbox.write("days.csv", "ds,y\n2024-01-01,1\n2024-01-02,1\n");
     sandbox.refuse(
         "alerts days.csv --state told.json",
-        "this state is of weeks",
+        "this state file is for weeks",
     );
 }
 

@@ -83,7 +83,7 @@ fn a_count_column_is_added_up() {
     );
     let run = sandbox.run("counts odd.csv --format csv");
     assert_eq!((run.status, &*run.rows()[0]["count"]), (1, "1204"));
-    assert!(run.stderr.contains("1 rows without a count"), "{run:?}");
+    assert!(run.stderr.contains("1 rows have no count"), "{run:?}");
     assert!(
         run.stderr.contains("line 4: `-1` is not a count"),
         "{run:?}"
