@@ -22,7 +22,7 @@ CUT_NUMBERS = """async () => {
         range.selectNodeContents(cell);
         const {left, right} = range.getBoundingClientRect();
         const shown = Math.min(right, to) - Math.max(left, from);
-        const isMasked = getComputedStyle(cell).filter !== "none";
+        const isMasked = getComputedStyle(cell).color === "rgba(0, 0, 0, 0)";
         if (shown > 1 && shown < right - left - 1 && !isMasked) cut.add(cell.textContent);
     };
     for (const value of document.querySelectorAll(".cards .value")) {
@@ -76,6 +76,11 @@ def test_a_rows_name_stays_in_view_when_its_table_scrolls(medium, demo, name, ta
     first.evaluate("row => row.closest('.scroll').scrollLeft = 9999")
     expect(first.locator("td").last).to_be_in_viewport(ratio=0.9)
     expect(first.locator("th")).to_be_in_viewport(ratio=0.9)
+
+
+def test_a_table_says_when_it_has_more_columns_than_fit(medium, demo):
+    hint = grid(medium.read(demo / "report.html"), "series").get_by_text("Scroll sideways")
+    expect(hint).to_be_visible(visible=medium.name == "phone")
 
 
 @pytest.mark.parametrize(("name", "table", "heading"), TABLES)
@@ -139,7 +144,7 @@ def test_a_name_cannot_reorder_the_text_around_it(medium, right_to_left):
     page = medium.read(right_to_left)
     assert "\u202e" not in page.locator("main").text_content()
     assert r"a\u{202e}gnp.exe" in column(grid(page, "series"), "Series")
-    drivers = page.get_by_text("The series whose forecasts differ most")
+    drivers = page.get_by_text("The largest changes from recent counts")
     figure = re.search(r"שלום\W+(\d+)", drivers.inner_text())[1]
     name_edge, figure_edge = drivers.evaluate(LEFT_EDGES, ["שלום", figure])
     assert name_edge < figure_edge

@@ -89,6 +89,7 @@ def test_notes_about_past_years_are_set_apart_from_recent_ones(medium, log_repor
     medium.choose(page.get_by_text("Earlier outages and changes of source (1)"))
     medium.present(page)
     expect(earlier).to_be_visible()
+    expect(opening_chart(page).locator(".legend")).to_contain_text("Outage")
     expect(section(page, "What changed").get_by_role("listitem")).to_have_text(
         [re.compile("Nothing was collected for the week of 28 Mar 2022")]
     )
@@ -139,9 +140,9 @@ def test_a_saved_image_is_a_slide_that_keeps_the_zoom(screen, outbreak, span, le
 def test_sorting_by_change_puts_rising_series_first(medium, outbreak):
     page = medium.open(outbreak)
     table = grid(page, "series")
-    medium.choose(table.get_by_role("button", name="Change"))
+    medium.choose(table.get_by_role("button", name="Expected change"))
     medium.present(page)
-    changes = dict(zip(column(table, "Series"), column(table, "Change"), strict=True))
+    changes = dict(zip(column(table, "Series"), column(table, "Expected change"), strict=True))
     assert "Rising" in list(changes)[:2]
     assert "Falling" not in changes
     numbers = [number(text) for text in changes.values()]
@@ -153,7 +154,7 @@ def test_a_surging_series_does_not_read_as_a_fall(medium, outbreak):
     table = grid(page, "series")
     table.get_by_role("searchbox").fill("Surging")
     medium.present(page)
-    assert number(column(table, "Change")[0]) >= 0
+    assert number(column(table, "Expected change")[0]) >= 0
     assert re.fullmatch(r"surge \+[89]\d\d", column(table, "Alert")[0])
 
 
@@ -174,6 +175,20 @@ def test_a_name_under_what_changed_opens_its_chart_even_beyond_top(medium, top_r
     expect(surge.locator(".legend")).to_contain_text("Surge")
 
 
+def test_a_change_is_the_difference_of_the_figures_beside_it(paper, outbreak):
+    table = grid(paper.read(outbreak), "series")
+    headings = ("Forecast", "Recent level", "Expected change")
+    forecasts, levels, changes = ([*map(number, column(table, it))] for it in headings)
+    assert changes == [one - other for one, other in zip(forecasts, levels, strict=True)]
+
+
+def test_an_earlier_alert_is_listed_apart(medium, demo):
+    page = medium.open(demo / "report.html")
+    assert "Rowan" not in column(grid(page, "alerts"), "Series")
+    medium.choose(page.get_by_text("Earlier alerts"))
+    expect(medium.present(page).get_by_text("Rowan: stopped")).to_be_visible()
+
+
 def test_it_shows_the_figures_of_the_forecast_command(visit, demo, malcast):
     output = malcast("forecast", "--db", "sightings.db", "--by", "family", "--format", "csv")
     expected = {}
@@ -186,7 +201,7 @@ def test_it_shows_the_figures_of_the_forecast_command(visit, demo, malcast):
 def test_it_shows_the_running_week_the_comparisons_and_the_drivers(medium, demo):
     page = medium.read(demo / "report.html")
     outlook = section(page, "Outlook")
-    for words in ("stale", "so far", "the recent level", "a year before", "Cedar (+"):
+    for words in ("stale", "So far", "the recent level", "a year before", "Cedar (+"):
         expect(outlook).to_contain_text(words)
     expect(outlook).not_to_contain_text("this week")
     assert column(grid(page, "forecasts"), "Note")[0].startswith("Running")

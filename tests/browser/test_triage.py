@@ -114,7 +114,7 @@ def test_a_member_of_a_cluster_leads_to_its_verdict(medium, queue):
 def test_it_shows_the_model(medium, queue):
     model = terms(section(medium.read(queue.page), "Model"))
     assert model["Identity"] == [queue.verdicts[0]["model"]]
-    assert re.fullmatch(r"168 samples of \d families", model["Trained on"][0])
+    assert model["Trained on"] == ["144 samples of 6 families, and 24 benign samples"]
 
 
 def test_it_shows_the_layers(medium, queue):
@@ -128,7 +128,7 @@ def test_a_name_has_located_evidence_and_several_nearest_samples(medium, queue):
     for line, evidence in zip(details["Evidence"], alder["evidence"], strict=True):
         assert line.startswith(evidence["text"])
         assert re.search(r"at 0x[0-9a-f]+; in Alder: \d+ of 24", line)
-    nearest = details["Most similar over all views"]
+    nearest = details["Nearest samples"]
     assert len(set(nearest)) == 3
     assert all(line.startswith("Alder/alder-") for line in nearest)
 

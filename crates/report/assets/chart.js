@@ -74,7 +74,7 @@ function drawFigure(figure) {
   const caption = append(figure, "figcaption");
   append(caption, "span", { textContent: chart.title });
   const showSpan = ({ min, max }) => plot.setScale("x", { min, max });
-  const zoom = chart.x.kind === "periods" ? addZoom(caption, chart.x, figure.clientWidth, showSpan) : null;
+  const zoom = chart.x.kind === "periods" ? addZoom(caption, chart, figure.clientWidth, showSpan) : null;
   appendButton(caption, "Save image", () => saveImage(chart, zoom?.view));
   const host = append(figure, "div", { className: "plot", tabIndex: 0, role: "group" });
   host.ariaLabel = `${chart.title}. The arrow keys step through the values.`;

@@ -4,8 +4,8 @@
 // A cell's padding may be out of view while all of its text shows.
 const PADDING = 6;
 
-// Part of a number reads as another number, so a column is blurred while an edge cuts it.
-function blurCutColumns(scroller) {
+// Part of a number reads as another number, so a column is blank while an edge cuts it.
+function blankCutColumns(scroller) {
   const table = scroller.firstElementChild;
   const [names, ...headings] = table.tHead.rows[0].cells;
   const [left, right] = [names, scroller].map((part) => part.getBoundingClientRect().right);
@@ -27,8 +27,14 @@ function measureForPrint(table) {
 }
 
 function keepNumbersWhole(scroller) {
-  const update = () => blurCutColumns(scroller);
+  const hint = Object.assign(document.createElement("p"), { className: "note hint", textContent: "Scroll sideways for more columns." });
+  scroller.before(hint);
+  const update = () => {
+    hint.hidden = scroller.scrollWidth <= scroller.clientWidth + PADDING;
+    blankCutColumns(scroller);
+  };
   scroller.addEventListener("scroll", update, { passive: true });
-  new ResizeObserver(update).observe(scroller);
+  const observer = new ResizeObserver(update);
+  [scroller, scroller.firstElementChild].forEach((part) => observer.observe(part));
   return update;
 }

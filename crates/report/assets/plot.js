@@ -6,6 +6,7 @@ const COLOURS = 8;
 const INK = 8;
 // Prediction intervals lie over one another, so the narrowest is the darkest.
 const BAND_OPACITY = 0.15;
+const SHADE_OPACITY = 0.14;
 
 function themeOf(element) {
   const style = getComputedStyle(element);
@@ -43,6 +44,12 @@ function writePlace(axis, place) {
   return axis.step === "week" ? `Week of ${date}` : date;
 }
 
+// The distances between ticks, in seconds. None is shorter than a period.
+function tickSteps(axis) {
+  const period = { day: 1, week: 7, month: 30, quarter: 90, year: 365 }[axis.step];
+  return [1, 2, 7, 14, 30, 60, 90, 180, 365, 730, 1825, 3650, 18250].filter((days) => days >= period).map((days) => 86400 * days);
+}
+
 function dateTicks(_, ticks, _axis, _space, step) {
   const days = step / 86400;
   const parts = days < 28 ? { day: "numeric", month: "short" } : { month: "short", year: "numeric" };
@@ -73,9 +80,11 @@ function lineLook(line, theme) {
 // What the legend lists, each with the look of its swatch.
 function legendOf(chart, theme) {
   const bandFill = (place) => translucent(theme("colour-0"), 1 - (1 - BAND_OPACITY) ** (chart.bands.length - place));
+  const shaded = [...new Set(chart.shades.map((shade) => shade.label))].join(" or ");
   return [
     ...chart.lines.map((line) => ({ label: line.label, ...lineLook(line, theme) })),
     ...chart.bands.map((band, place) => ({ label: band.label, fill: bandFill(place) })),
+    ...(shaded ? [{ label: shaded, fill: translucent(theme("muted"), SHADE_OPACITY) }] : []),
   ];
 }
 
@@ -112,7 +121,7 @@ function drawShades(plot, chart, theme) {
     const left = Math.max(box.left, plot.valToPos(places[shade.first], "x", true) - half);
     const right = Math.min(box.left + box.width, plot.valToPos(places[shade.last], "x", true) + half);
     if (right <= left) continue;
-    context.fillStyle = translucent(theme("muted"), 0.14);
+    context.fillStyle = translucent(theme("muted"), SHADE_OPACITY);
     context.fillRect(left, box.top, right - left, box.height);
     context.fillStyle = theme("muted");
     if (context.measureText(shade.label).width < right - left) context.fillText(shade.label, left + 4, box.top + 4);
@@ -160,7 +169,7 @@ function makePlot(chart, host, { width, height, fontSize, view, onDoubleClick, h
     cursor: { y: false, points: { show: false }, drag: { x: isTime }, bind: { dblclick: () => onDoubleClick ?? null } },
     scales: { x: isTime ? { ...view } : { time: false, range: names ? [-0.5, names.length - 0.5] : [0, 1] }, y: { range } },
     axes: [
-      { ...axis, size: 2.2 * fontSize, space: 5.5 * fontSize, label: chart.x.label, values: isTime ? dateTicks : ticks(true), grid: { ...axis.grid, show: !isTime }, ...names && nameAxis(names, fontSize) },
+      { ...axis, size: 2.2 * fontSize, space: 5.5 * fontSize, label: chart.x.label, values: ticks(true), grid: { ...axis.grid, show: !isTime }, ...isTime && { values: dateTicks, incrs: tickSteps(chart.x) }, ...names && nameAxis(names, fontSize) },
       { ...axis, size: widest, space: 3.2 * fontSize, label: chart.y_label || undefined, values: ticks(chart.shares) },
     ],
     series: [{}, ...layers.map(([look]) => ({ ...look, width: look.width * fontSize / 12 }))],

@@ -14,15 +14,16 @@ const NARROW = 500;
 
 function spansOf(axis, places) {
   const known = axis.length - axis.ahead;
-  const shorter = Object.entries(SPANS[axis.step]).filter(([, periods]) => periods < known);
+  const shorter = Object.entries(SPANS[axis.step]).filter(([, periods]) => periods + 1 < known);
   const span = ([label, periods]) => ({ label, min: places[known - periods], max: places.at(-1) });
   return [...shorter, ["All", known]].map(span);
 }
 
 // `view` is the stretch, which outlasts any one plot. `show` is called when a button changes it.
-function addZoom(parent, axis, width, show) {
+function addZoom(parent, { x: axis, shares }, width, show) {
   const spans = spansOf(axis, placesOf(axis));
-  const opening = (axis.ahead && spans[width < NARROW ? 0 : 1]) || spans.at(-1);
+  // A forecast and the mix open on the recent past, and the study's figures on all of it.
+  const opening = ((axis.ahead || shares) && spans[width < NARROW ? 0 : 1]) || spans.at(-1);
   const group = append(parent, "div", { className: "zoom", role: "group", ariaLabel: "History shown" });
   const buttons = spans.map((span) => appendButton(group, span.label, () => show(span)));
   group.hidden = spans.length < 2;

@@ -9,7 +9,7 @@ const CURVES: usize = 8;
 const STEPS: usize = 200;
 
 pub(super) fn section(score: &Score) -> Section {
-    let note = "A good ROC curve hugs the top left corner. A well calibrated learner follows the diagonal: of the guesses that it gives 80%, four in five are right.";
+    let note = "A good ROC curve stays near the top left corner. A well calibrated learner follows the diagonal: of the guesses that it gives 80%, four in five are right.";
     Section::new(
         "ROC and calibration",
         [
@@ -24,8 +24,8 @@ pub(super) fn risk_coverage(score: &Score) -> Section {
     // In percent, since an axis of shares always reaches 100%, where risks are a few.
     let risks = points().map(|&(_, wrong)| 100.0 * wrong);
     let chart = Chart::new(
-        "If the clearest guesses are named",
-        shares("Samples named", points().map(|&(named, _)| named)),
+        "Risk-coverage curve",
+        shares("Coverage: samples named", points().map(|&(named, _)| named)),
         "Wrong names, %",
         vec![Line::new("Wrong names, %", Stroke::Solid, 0, risks)],
     );

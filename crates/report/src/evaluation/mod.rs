@@ -52,7 +52,7 @@ fn interval(score: &Score) -> String {
 
 fn summary(split: &SplitSummary, best: &Score) -> Section {
     let lead = format!(
-        "With {} features, the {} learner named {} of {} rightly, each held out from its training.",
+        "With {} features, the best guess of the {} learner was right for {} of {}, each held out from its training.",
         best.features,
         best.learner,
         whole((best.samples - best.errors) as f64),

@@ -6,6 +6,9 @@ use super::Report;
 use super::wording::{capitalised, interval_cell, name_period, period_cell, signed_percent};
 use crate::layout::{Block, Card, Cell, Grid, Section, Tone, isolated, percent, plural};
 
+/// If 80% intervals held a smaller share of the outcomes, their card stands out.
+const POOR_COVERAGE: f64 = 0.65;
+
 /// The backtest of the series that the page opens with.
 fn record(report: &Report) -> Option<&SeriesScore> {
     let (main, backtest) = (report.main_series()?, report.backtest.as_ref()?);
@@ -33,7 +36,14 @@ pub(super) fn card(report: &Report) -> Card {
         )
     });
     match issued.or(tested) {
-        Some((held, cases)) => Card::new(LABEL, percent(held, 0), format!("of {cases}")),
+        Some((held, cases)) => Card {
+            tone: if held < POOR_COVERAGE {
+                Tone::Notice
+            } else {
+                Tone::Plain
+            },
+            ..Card::new(LABEL, percent(held, 0), format!("of {cases}"))
+        },
         None => Card {
             tone: Tone::Notice,
             ..Card::new(LABEL, "Untested", "Too little history")
@@ -111,7 +121,7 @@ fn outcomes(name: &str, report: &Report, checked: &[Checked]) -> Block {
         "Forecast",
         "80% interval",
         "What happened",
-        "Error",
+        "Against forecast",
         "Outcome",
     ];
     Block::Grid(Grid::new(name, columns, checked.iter().map(checked_row)))

@@ -1,12 +1,16 @@
 //! The alerts of the latest periods.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use malcast_forecast::{Alert, AlertKind};
 
-use super::wording::{capitalised, period_cell, signed};
+use super::wording::{capitalised, name_period, period_cell, signed};
 use super::{Report, charts, collection};
-use crate::layout::{Block, Cell, Detail, Grid, Row, Section, Tone, whole};
+use crate::layout::{Block, Cell, Detail, Grid, Row, Section, Tone, isolated, whole};
+
+/// The most earlier alerts that are listed.
+const EARLIER_ALERTS: usize = 50;
 
 pub(super) fn badge(kind: AlertKind) -> Cell {
     let tone = match kind {
@@ -73,5 +77,27 @@ pub(super) fn section(report: &Report) -> Section {
     }
     let notes = collection::Notes::of(&report.forecast).current;
     blocks.extend((!notes.is_empty()).then_some(Block::List(notes)));
+    blocks.extend(earlier_alerts(report));
     Section::new("What changed", blocks)
+}
+
+/// The episodes that ended before the listed alerts, the latest first.
+fn earlier_alerts(report: &Report) -> Option<Block> {
+    let mut listed: HashSet<_> = report.latest_alerts().map(|alert| &alert.id).collect();
+    let mut earlier = Vec::from_iter(report.all_alerts().filter(|it| listed.insert(&it.id)));
+    earlier.sort_by_key(|alert| Reverse(alert.period));
+    let summary = format!("Earlier alerts ({})", earlier.len());
+    let line = |alert: &&Alert| {
+        format!(
+            "{}: {} ({}) as of {}",
+            isolated(&alert.series),
+            alert.kind.name(),
+            signed(alert.excess),
+            name_period(report.forecast.frequency, alert.period)
+        )
+    };
+    let lines = earlier.iter().take(EARLIER_ALERTS).map(line);
+    let more = earlier.len().saturating_sub(EARLIER_ALERTS);
+    let more = (more > 0).then(|| format!("{more} more, which the charts mark"));
+    (!earlier.is_empty()).then(|| Block::Folded(summary, lines.chain(more).collect()))
 }

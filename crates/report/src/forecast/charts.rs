@@ -3,7 +3,7 @@
 use malcast_forecast::{AlertKind, Forecast, Frequency, Period, SeriesForecast, Step};
 
 use super::Report;
-use super::wording::{capitalised, threshold};
+use super::wording::{capitalised, intervals, threshold};
 use crate::layout::{Axis, Band, Chart, Line, Shade, Stroke};
 
 /// An axis of `known` periods from `first`, and then `ahead` that are forecast.
@@ -156,15 +156,6 @@ fn points(
 
 /// Every prediction interval, the narrowest first. They open from `origin`, at the place `start`.
 fn bands(steps: &[Step], start: usize, origin: f64) -> Vec<Band> {
-    let intervals = |step: &Step| {
-        let mut all = vec![
-            (80.0, step.lo_80, step.hi_80),
-            (95.0, step.lo_95, step.hi_95),
-        ];
-        all.extend(step.intervals.iter().map(|it| (it.level, it.lo, it.hi)));
-        all.sort_by(|one, other| one.0.total_cmp(&other.0));
-        all
-    };
     let mut bands = Vec::new();
     for step in steps {
         for (index, (level, low, high)) in intervals(step).into_iter().enumerate() {

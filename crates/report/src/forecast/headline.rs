@@ -1,9 +1,10 @@
 //! What the report opens with.
 
-use malcast_forecast::{AlertKind, Driver, Forecast, Role, SeriesForecast, Step};
+use malcast_forecast::{AlertKind, Forecast, Role, SeriesForecast, Step};
 
 use super::wording::{
-    chance, interval, name_day, name_headline, name_period, signed, signed_percent, threshold,
+    chance, interval, name_day, name_headline, name_period, rounded_change, signed, signed_percent,
+    threshold,
 };
 use super::{Report, accuracy, charts};
 use crate::layout::{Block, Card, Section, Tone, isolated, listed, whole};
@@ -46,29 +47,45 @@ pub(super) fn section(report: &Report) -> Option<Section> {
         Some(accuracy::card(report)),
     ];
     let chart = charts::history_and_forecast(report, main);
-    let mut blocks = vec![
+    let mut blocks = Vec::from_iter(cautions(asked, main).map(Block::Caution));
+    blocks.extend([
         Block::Lead(lead(report, figures, step)),
         Block::Cards(cards.into_iter().flatten().collect()),
         Block::Charts(vec![charts::with_threshold(chart, report.forecast.above)]),
-    ];
-    if main.role == Role::Total && !asked.drivers.is_empty() {
-        let driver = |it: &Driver| format!("{} ({})", isolated(&it.series), signed(it.difference));
-        blocks.push(Block::Note(format!(
-            "The series whose forecasts differ most from their recent counts are {}.",
-            listed(asked.drivers.iter().map(driver), usize::MAX)
-        )));
+    ]);
+    if main.role == Role::Total {
+        blocks.extend(drivers(asked).map(Block::Note));
     }
-    blocks.extend(
-        main.note
-            .as_ref()
-            .map(|note| Block::Note(format!("Caution: {note}."))),
-    );
     Some(Section::new("Outlook", blocks))
+}
+
+fn cautions(forecast: &Forecast, main: &SeriesForecast) -> impl Iterator<Item = String> {
+    let stale = forecast.freshness.stale.then(|| {
+        format!(
+            "The counts are stale: they end on {}, so this page is about that time.",
+            name_day(forecast.freshness.last_day)
+        )
+    });
+    let note = main.note.as_ref().map(|note| format!("Caution: {note}."));
+    stale.into_iter().chain(note)
+}
+
+fn drivers(forecast: &Forecast) -> Option<String> {
+    let named = Vec::from_iter(forecast.drivers.iter().filter_map(|it| {
+        let change = rounded_change(it.difference);
+        (change != 0.0).then(|| format!("{} ({})", isolated(&it.series), signed(change)))
+    }));
+    (!named.is_empty()).then(|| {
+        format!(
+            "The largest changes from recent counts are expected in {}.",
+            listed(named, usize::MAX)
+        )
+    })
 }
 
 fn lead(report: &Report, series: &SeriesForecast, step: &Step) -> String {
     let forecast = report.asked_forecast();
-    let (first, freshness) = (series.steps[0].period, forecast.freshness);
+    let first = series.steps[0].period;
     let what = match (report.unit(), report.is_overall(&series.series)) {
         (Some(unit), true) => unit,
         (Some(unit), false) => format!("{unit} of {}", report.subject(series)),
@@ -76,12 +93,6 @@ fn lead(report: &Report, series: &SeriesForecast, step: &Step) -> String {
         (None, false) => format!("as the count of {}", report.subject(series)),
     };
     let sentences = [
-        freshness.stale.then(|| {
-            format!(
-                "The counts are stale: they end on {}.",
-                name_day(freshness.last_day)
-            )
-        }),
         Some(format!(
             "Expect about {} {what} for {}, with an 80% prediction interval of {}.",
             whole(step.forecast),
@@ -91,7 +102,7 @@ fn lead(report: &Report, series: &SeriesForecast, step: &Step) -> String {
         comparison(forecast, series),
         series.partial.map(|count| {
             format!(
-                "Counting for {} is not over, and stands at {} so far.",
+                "So far, {} has {}.",
                 name_period(forecast.frequency, first),
                 whole(count)
             )

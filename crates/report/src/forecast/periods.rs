@@ -2,7 +2,7 @@
 
 use malcast_forecast::{Forecast, SeriesForecast, Step};
 
-use super::wording::{asked_cells, asked_columns, capitalised, interval_cell, period_cell};
+use super::wording::{capitalised, period_cell, spread_cells, spread_columns};
 use super::{Report, charts};
 use crate::layout::{Block, Cell, Grid, Section, percent, whole};
 
@@ -37,18 +37,13 @@ fn grid(name: &str, figure: &str, forecast: &Forecast, series: &SeriesForecast) 
     let remarks = Vec::from_iter(steps.iter().map(|step| remark(forecast, series, step)));
     let has_remarks = !forecast.cumulative && remarks.iter().any(|it| !it.is_empty());
     let row = |(step, remark): (&Step, String)| {
-        let cells = [
-            period_cell(step.period),
-            Cell::whole(step.forecast),
-            interval_cell(step.lo_80, step.hi_80),
-            interval_cell(step.lo_95, step.hi_95),
-        ];
-        let cells = cells.into_iter().chain(asked_cells(step));
+        let cells = [period_cell(step.period), Cell::whole(step.forecast)];
+        let cells = cells.into_iter().chain(spread_cells(step, &[]));
         Vec::from_iter(cells.chain(has_remarks.then(|| Cell::text(remark))))
     };
     let period = capitalised(forecast.frequency.name());
-    let columns = [&period, figure, "80% interval", "95% interval"].map(String::from);
-    let columns = columns.into_iter().chain(asked_columns(forecast));
+    let columns = [&period, figure].map(String::from);
+    let columns = columns.into_iter().chain(spread_columns(forecast, &[]));
     let columns = columns.chain(has_remarks.then(|| "Note".into()));
     Grid::new(name, columns, steps.into_iter().zip(remarks).map(row))
 }

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use malcast_forecast::{Alert, SeriesForecast};
+use malcast_forecast::{Alert, Frequency, SeriesForecast};
 
 use super::wording::{
-    asked_cells, asked_columns, interval_cell, name_headline, signed, signed_percent,
+    name_headline, rounded_change, signed, signed_percent, spread_cells, spread_columns,
 };
 use super::{Report, changes, charts};
 use crate::layout::{Block, Cell, Detail, Grid, Row, Section, percent, plural};
+
+/// The table has no room for the 95% interval, which each chart shows.
+const OMITTED: &[f64] = &[95.0];
 
 pub(super) fn section(report: &Report) -> Section {
     let asked = report.asked_forecast();
@@ -22,12 +25,8 @@ pub(super) fn section(report: &Report) -> Section {
     let row = |(series, figures): (&SeriesForecast, &SeriesForecast)| {
         let step = &figures.steps[asked.headline()];
         let alert = alerts.get(&series.series);
-        let mut cells = vec![
-            Cell::text(&series.series),
-            Cell::whole(step.forecast),
-            interval_cell(step.lo_80, step.hi_80),
-        ];
-        cells.extend(asked_cells(step));
+        let mut cells = vec![Cell::text(&series.series), Cell::whole(step.forecast)];
+        cells.extend(spread_cells(step, OMITTED));
         cells.extend([
             change(figures, step.forecast),
             Cell::whole(figures.comparison.recent),
@@ -45,21 +44,21 @@ pub(super) fn section(report: &Report) -> Section {
         true => ("Cumulative total", "Recent total"),
         false => ("Forecast", "Recent level"),
     };
-    let last = format!("Last {}", asked.frequency.name());
-    let columns = ["Series", figure, "80% interval"]
-        .map(String::from)
-        .into_iter();
-    let columns = columns.chain(asked_columns(asked));
-    let columns = columns.chain(["Change", recent, &last, "Alert", "History"].map(String::from));
+    let columns = ["Series", figure].map(String::from).into_iter();
+    let columns = columns.chain(spread_columns(asked, OMITTED));
+    let columns = columns
+        .chain(["Expected change", recent, "Last count", "Alert", "History"].map(String::from));
     let first = asked.series.iter().flat_map(|it| &it.steps).next();
     let note = first.map(|step| {
         let level = match asked.headline() {
+            0 if asked.frequency == Frequency::Day => "the median of that weekday in recent weeks".into(),
             0 => format!("the median of recent {}s", asked.frequency.name()),
             last => format!("the sum of the last {}", asked.frequency.count(last + 1)),
         };
         Block::Note(format!(
-            "Choose a name for its chart. The forecast is for {}. The change compares it with {level}.",
-            name_headline(asked, step.period)
+            "Choose a name for its chart. The forecast is for {}. The expected change compares it with {level}. The last count is that of the last complete {}.",
+            name_headline(asked, step.period),
+            asked.frequency.name()
         ))
     });
     let rows = report.forecast.series.iter().zip(&asked.series).map(row);
@@ -69,13 +68,12 @@ pub(super) fn section(report: &Report) -> Section {
 
 /// It sorts by the count, which a series that rises from nothing has too.
 fn change(series: &SeriesForecast, figure: f64) -> Cell {
-    let difference = figure - series.comparison.recent.unwrap_or(0.0);
+    let difference = rounded_change(figure - series.comparison.recent.unwrap_or(0.0));
     let share = series
         .comparison
         .change
         .map_or("from 0".into(), signed_percent);
-    Cell::number(difference, signed)
-        .noting((difference.round() != 0.0).then(|| format!("({share})")))
+    Cell::number(difference, signed).noting((difference != 0.0).then(|| format!("({share})")))
 }
 
 fn alert_cell(alert: &Alert) -> Cell {

@@ -57,6 +57,12 @@ pub(super) fn signed(count: f64) -> String {
     format!("{sign}{}", whole(count))
 }
 
+/// A difference from a recent level. A level that ends in a half is shown rounded up, so this is
+/// rounded down, and the figures add up as they are shown.
+pub(super) fn rounded_change(difference: f64) -> f64 {
+    (difference - 0.5).ceil()
+}
+
 pub(super) fn signed_percent(change: f64) -> String {
     signed(100.0 * change) + "%"
 }
@@ -70,21 +76,39 @@ pub(super) fn chance(share: f64) -> String {
     }
 }
 
-/// The headings of the further prediction intervals and of the chance, where those were asked for.
-pub(super) fn asked_columns(forecast: &Forecast) -> Vec<String> {
+/// A step's prediction intervals as level and bounds, the narrowest first.
+pub(super) fn intervals(step: &Step) -> Vec<(f64, f64, f64)> {
+    let mut all = vec![
+        (80.0, step.lo_80, step.hi_80),
+        (95.0, step.lo_95, step.hi_95),
+    ];
+    all.extend(step.intervals.iter().map(|it| (it.level, it.lo, it.hi)));
+    all.sort_by(|one, other| one.0.total_cmp(&other.0));
+    all
+}
+
+/// The headings of the prediction intervals at levels not `omitted`, and of any chance.
+pub(super) fn spread_columns(forecast: &Forecast, omitted: &[f64]) -> Vec<String> {
     let step = forecast.series.iter().flat_map(|it| &it.steps).take(1);
-    let intervals = step.flat_map(|step| &step.intervals);
-    let intervals = intervals.map(|it| format!("{}% interval", it.level));
+    let shown = step
+        .flat_map(intervals)
+        .filter(|it| !omitted.contains(&it.0));
+    let intervals = shown.map(|(level, ..)| format!("{level}% interval"));
     let chance = forecast
         .above
         .map(|count| format!("Chance above {}", threshold(count)));
     intervals.chain(chance).collect()
 }
 
-/// A step's cells under [`asked_columns`].
-pub(super) fn asked_cells(step: &Step) -> impl Iterator<Item = Cell> {
-    let intervals = step.intervals.iter().map(|it| interval_cell(it.lo, it.hi));
-    intervals.chain(step.chance.map(|share| Cell::number(share, chance)))
+/// A step's cells under [`spread_columns`].
+pub(super) fn spread_cells(step: &Step, omitted: &[f64]) -> Vec<Cell> {
+    let shown = intervals(step)
+        .into_iter()
+        .filter(|it| !omitted.contains(&it.0));
+    let cells = shown.map(|(_, low, high)| interval_cell(low, high));
+    cells
+        .chain(step.chance.map(|share| Cell::number(share, chance)))
+        .collect()
 }
 
 /// The count that a chance is of exceeding, which is never rounded.

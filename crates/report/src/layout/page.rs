@@ -43,6 +43,8 @@ pub(crate) enum Block {
     Cards(Vec<Card>),
     /// What the reader should take from the section.
     Lead(String),
+    /// What the reader has to know before relying on it.
+    Caution(String),
     /// How to read it.
     Note(String),
     List(Vec<String>),

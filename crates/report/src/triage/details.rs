@@ -22,9 +22,11 @@ pub(super) fn of(entry: &Entry<'_>) -> Vec<Detail> {
         Some(_) => ("Rejected guess", "Evidence for the rejected guess"),
         None => ("Verdict", "Evidence"),
     };
+    // The search for similar samples spans all views, so it may not find the verdict's own nearest.
     let nearest = verdict
         .nearest
         .iter()
+        .filter(|nearest| entry.similar.iter().all(|it| it.name != nearest.sample))
         .map(|it| training_sample(&it.sample, &it.family, it.similarity));
     let similar = entry
         .similar
@@ -47,8 +49,7 @@ pub(super) fn of(entry: &Entry<'_>) -> Vec<Detail> {
         ),
         Detail::of("Margin", margin),
         Detail::of("Novelty", [Cell::decimal(f64::from(verdict.novelty), 2)]),
-        Detail::of("Nearest sample", nearest),
-        Detail::of("Most similar over all views", similar),
+        Detail::of("Nearest samples", nearest.chain(similar)),
     ];
     details.into_iter().flatten().collect()
 }
