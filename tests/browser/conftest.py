@@ -94,14 +94,11 @@ class Medium:
     def choose(self, control):
         control.tap() if self.name == "phone" else control.click()
 
-    def print(self, page):
-        page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        page.emulate_media(media="print")
-        page.set_viewport_size(PAPER)
-
     def present(self, page):
         if self.name == "print":
-            self.print(page)
+            page.evaluate("dispatchEvent(new Event('beforeprint'))")
+            page.emulate_media(media="print")
+            page.set_viewport_size(PAPER)
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
         return page
 

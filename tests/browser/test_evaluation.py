@@ -1,17 +1,16 @@
 import json
+import re
+import subprocess
 
 import pytest
 from inputs import write_features
-from locators import assert_drawn, card, column, grid, number, section
+from locators import assert_drawn, card, column, grid, section
 from playwright.sync_api import expect
 
-# The cells whose text is not within the width of the paper.
-OFF_THE_PAPER = """cells => cells.filter(cell => {
-    const range = new Range();
-    range.selectNodeContents(cell);
-    const {left, right} = range.getBoundingClientRect();
-    return left < 0 || right > innerWidth;
-}).map(cell => cell.textContent)"""
+
+def read_pdf(pdf, flag):
+    command = ["pdftotext", flag, "-", "-"]
+    return subprocess.run(command, input=pdf, check=True, capture_output=True).stdout.decode()
 
 
 def evaluate(malcast, folder, families, *flags):
@@ -35,11 +34,15 @@ def unseen(malcast, tmp_path_factory):
 
 def test_the_confusion_matrix_prints_whole(screen, widest):
     page = screen.open(widest[0])
-    matrix = grid(page, "confusion matrix")
-    assert matrix.locator("td").count() == 24 * 24
-    screen.print(page)
-    assert matrix.locator("th, td").evaluate_all(OFF_THE_PAPER) == []
-    assert number(matrix.locator("td").first.evaluate("it => getComputedStyle(it).fontSize")) >= 8
+    rows = grid(page, "confusion matrix").locator("tbody tr").all_inner_texts()
+    assert [len(row.split()) for row in rows] == [25] * 24
+    pdf = page.pdf(format="A4")
+    sheet = next(it for it in read_pdf(pdf, "-layout").split("\f") if "True family" in it)
+    printed = [line.split() for line in sheet.splitlines()]
+    assert [row for row in rows if row.split() not in printed] == []
+    # A browser shrinks the whole page if any part is wider than the paper.
+    title = re.search(r'yMin="(\S+)" xMax="\S+" yMax="(\S+)">Classifier<', read_pdf(pdf, "-bbox"))
+    assert float(title[2]) - float(title[1]) > 18
 
 
 def test_the_list_of_mistakes_that_replaces_a_larger_matrix_prints_whole(paper, malcast, tmp_path):
@@ -62,3 +65,11 @@ def test_the_two_figures_for_called_unknown_are_explained(medium, unseen):
 
 def test_it_draws_the_risk_coverage_curve(medium, unseen):
     assert_drawn(section(medium.read(unseen[0]), "Risk and coverage").locator("figure"), 1)
+
+
+def test_it_says_how_many_samples_the_accuracy_leaves_out(visit, malcast, tmp_path):
+    known = write_features(tmp_path / "known.csv", ["Ash", "Elm"], 12)
+    tested = write_features(tmp_path / "tested.csv", ["Ash", "Elm", "Yew"], 5)
+    malcast("evaluate", known, "--test", tested, "--html", tmp_path / "page.html")
+    summary = section(visit(tmp_path / "page.html"), "Summary")
+    expect(summary).to_contain_text("The accuracy leaves out 5 test samples")

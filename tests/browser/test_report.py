@@ -182,6 +182,16 @@ def test_a_change_is_the_difference_of_the_figures_beside_it(paper, outbreak):
     assert changes == [one - other for one, other in zip(forecasts, levels, strict=True)]
 
 
+def test_a_history_too_short_for_a_recent_level_shows_no_change(visit, malcast, tmp_path):
+    rows = [[name, f"2025-03-0{day}", 40] for name in ("Ash", "Elm") for day in (3, 4, 5)]
+    counts = write_table(tmp_path / "c.csv", ["unique_id", "ds", "y"], rows)
+    malcast("report", counts, "-o", tmp_path / "short.html")
+    page = visit(tmp_path / "short.html")
+    assert column(grid(page, "series"), "Expected change") == [""] * 3
+    expect(section(page, "Outlook")).to_contain_text("short history")
+    expect(section(page, "Outlook")).not_to_contain_text("largest changes")
+
+
 def test_an_earlier_alert_is_listed_apart(medium, demo):
     page = medium.open(demo / "report.html")
     assert "Rowan" not in column(grid(page, "alerts"), "Series")
@@ -201,7 +211,7 @@ def test_it_shows_the_figures_of_the_forecast_command(visit, demo, malcast):
 def test_it_shows_the_running_week_the_comparisons_and_the_drivers(medium, demo):
     page = medium.read(demo / "report.html")
     outlook = section(page, "Outlook")
-    for words in ("stale", "So far", "the recent level", "a year before", "Cedar (+"):
+    for words in ("stale", "so far", "the recent level", "a year before", "Cedar (+"):
         expect(outlook).to_contain_text(words)
     expect(outlook).not_to_contain_text("this week")
     assert column(grid(page, "forecasts"), "Note")[0].startswith("Running")

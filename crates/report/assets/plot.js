@@ -67,13 +67,14 @@ function lineLook(line, theme) {
   const colour = theme(`colour-${line.colour === INK ? INK : line.colour % COLOURS}`);
   const look = { stroke: colour, width: 1.75, points: { show: false } };
   const dots = (size, fill) => ({ show: true, size, width: 1.5, stroke: colour, fill });
+  const lonePoint = { ...dots(5, colour), show: line.values.length < 2 };
   switch (line.stroke) {
-    case "dashed": return { ...look, dash: [6, 4], points: { ...dots(5, colour), show: line.values.length < 2 } };
+    case "dashed": return { ...look, dash: [6, 4], points: lonePoint };
     case "dotted": return { ...look, spanGaps: true, points: dots(7, colour) };
     case "marks": return { ...look, width: 0, points: dots(10, colour) };
     case "rings": return { ...look, width: 0, points: dots(8, theme("panel")) };
     case "stacked": return { ...look, stroke: theme("panel"), width: 0.75, fill: colour };
-    default: return look;
+    default: return { ...look, points: lonePoint };
   }
 }
 

@@ -119,10 +119,17 @@ fn summary(split: &SplitSummary, best: &Score) -> Section {
         (_, None) => format!("{repeats} a training sample."),
     };
     let note = format!("{method} Features were chosen on the training part alone. {copies}");
-    Section::new(
-        "Summary",
-        [Block::Lead(lead), Block::Cards(cards), Block::Note(note)],
-    )
+    let blocks = [Block::Lead(lead), Block::Cards(cards), Block::Note(note)];
+    Section::new("Summary", blocks.into_iter().chain(left_out(split)))
+}
+
+fn left_out(split: &SplitSummary) -> Option<Block> {
+    (split.of_new_families > 0).then(|| {
+        Block::Caution(format!(
+            "The accuracy leaves out {} whose family was not in the training part.",
+            plural(split.of_new_families, "test sample", "test samples")
+        ))
+    })
 }
 
 fn learners(evaluation: &Evaluation) -> Section {

@@ -53,7 +53,7 @@ pub(super) fn section(report: &Report) -> Option<Section> {
         Block::Cards(cards.into_iter().flatten().collect()),
         Block::Charts(vec![charts::with_threshold(chart, report.forecast.above)]),
     ]);
-    if main.role == Role::Total {
+    if main.role == Role::Total && report.has_recent_level() {
         blocks.extend(drivers(asked).map(Block::Note));
     }
     Some(Section::new("Outlook", blocks))
@@ -102,7 +102,7 @@ fn lead(report: &Report, series: &SeriesForecast, step: &Step) -> String {
         comparison(forecast, series),
         series.partial.map(|count| {
             format!(
-                "So far, {} has {}.",
+                "The count for {} is {} so far.",
                 name_period(forecast.frequency, first),
                 whole(count)
             )

@@ -59,6 +59,13 @@ impl Report {
         self.alerts.as_ref().is_some_and(|it| !it.all_too_short)
     }
 
+    /// Whether the history reaches far enough to compare with. Only then has a series without a
+    /// recent level risen from nothing.
+    fn has_recent_level(&self) -> bool {
+        let series = &self.asked_forecast().series;
+        series.iter().any(|it| it.comparison.recent.is_some())
+    }
+
     /// The series that the page opens with: the total, or else the largest.
     pub fn main_series(&self) -> Option<&SeriesForecast> {
         self.forecast.main_series()

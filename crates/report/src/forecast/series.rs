@@ -22,13 +22,18 @@ pub(super) fn section(report: &Report) -> Section {
     }
     let scores = report.backtest.iter().flat_map(|backtest| &backtest.series);
     let skills: HashMap<_, _> = scores.map(|it| (&it.series, it.score.skill)).collect();
+    let has_level = report.has_recent_level();
     let row = |(series, figures): (&SeriesForecast, &SeriesForecast)| {
         let step = &figures.steps[asked.headline()];
         let alert = alerts.get(&series.series);
         let mut cells = vec![Cell::text(&series.series), Cell::whole(step.forecast)];
         cells.extend(spread_cells(step, OMITTED));
         cells.extend([
-            change(figures, step.forecast),
+            if has_level {
+                change(figures, step.forecast)
+            } else {
+                Cell::default()
+            },
             Cell::whole(figures.comparison.recent),
             Cell::whole(series.last),
             alert.map(|alert| alert_cell(alert)).unwrap_or_default(),

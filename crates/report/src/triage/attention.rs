@@ -79,10 +79,11 @@ fn cards(triage: &Triage<'_>, entries: &[Entry<'_>]) -> Vec<Card> {
 
 pub(super) fn unreadable(inputs: &[Unreadable]) -> Option<Section> {
     let row = |input: &Unreadable| {
+        let cause = input.message.strip_prefix(&format!("{}: ", input.name));
         vec![
             Cell::text(&input.name),
             Cell::badge(input.fault.name(), Tone::Alarm),
-            Cell::text(&input.message),
+            Cell::text(cause.unwrap_or(&input.message)),
         ]
     };
     let grid = Grid::new(

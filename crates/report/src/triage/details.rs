@@ -22,16 +22,16 @@ pub(super) fn of(entry: &Entry<'_>) -> Vec<Detail> {
         Some(_) => ("Rejected guess", "Evidence for the rejected guess"),
         None => ("Verdict", "Evidence"),
     };
-    // The search for similar samples spans all views, so it may not find the verdict's own nearest.
+    // The verdict's own nearest sample comes from one view, so the search over all may not find it.
     let nearest = verdict
         .nearest
         .iter()
         .filter(|nearest| entry.similar.iter().all(|it| it.name != nearest.sample))
-        .map(|it| training_sample(&it.sample, &it.family, it.similarity));
+        .map(|it| training_sample(&it.sample, &it.family, it.similarity, ""));
     let similar = entry
         .similar
         .iter()
-        .map(|it| training_sample(&it.name, &it.family, it.similarity));
+        .map(|it| training_sample(&it.name, &it.family, it.similarity, " over all views"));
     let details = [
         Detail::texts("Reason", entry.concern.map(Concern::meaning)),
         Detail::texts("SHA-256", &verdict.sha256),
@@ -54,9 +54,9 @@ pub(super) fn of(entry: &Entry<'_>) -> Vec<Detail> {
     details.into_iter().flatten().collect()
 }
 
-fn training_sample(name: &str, family: &str, similarity: f32) -> Cell {
+fn training_sample(name: &str, family: &str, similarity: f32, measure: &str) -> Cell {
     let note = format!(
-        "{}, similarity {}",
+        "{}, similarity {}{measure}",
         isolated(family),
         decimal(similarity.into(), 2)
     );
