@@ -228,7 +228,7 @@ fn a_filter_that_leaves_nothing_is_named() {
     );
     sandbox.refuse("forecast feed.csv --kind url", "matches --kind");
     let run = sandbox.succeed("counts feed.csv --name mirai,Botnet,Heodo");
-    assert!(run.stderr.contains("--name `Heodo` is no"), "{run:?}");
+    assert!(run.stderr.contains("--name `Heodo` matches no"), "{run:?}");
 }
 
 #[test]
