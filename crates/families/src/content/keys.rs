@@ -106,24 +106,39 @@ impl Sampling {
     }
 }
 
+#[multiversion::multiversion(targets(
+    "x86_64+avx2+bmi1+avx512f+avx512dq+avx512vl",
+    "x86_64+avx2+bmi1"
+))]
 fn byte_keys(bytes: &[u8], start: usize, limit: u64, keys: &mut Vec<(u64, usize)>) {
     const BLOCK: usize = 64;
-    let key = |gram: &[u8; GRAM]| (u64::from_le_bytes(*gram) ^ SALT).wrapping_mul(SPREAD);
-    for base in (0..bytes.len()).step_by(BLOCK) {
-        let block = &bytes[base..bytes.len().min(base + BLOCK + GRAM - 1)];
-        // A mask in place of a branch for each byte, which could not be predicted.
-        let grams = block.array_windows().rev();
-        let mut taken = grams.fold(0u64, |mask, it| mask << 1 | u64::from(key(it) <= limit));
-        while let Some(gram) = block
-            .get(taken.trailing_zeros() as usize..)
-            .filter(|_| taken != 0)
-        {
-            if let Some(gram) = gram.first_chunk().filter(|gram| is_informative(gram)) {
-                keys.push((key(gram), start + base + taken.trailing_zeros() as usize));
-            }
-            taken &= taken - 1;
+    let gram = |bytes: &[u8], at: usize| bytes[at..].first_chunk().copied().unwrap_or_default();
+    let key = |gram: [u8; GRAM]| (u64::from_le_bytes(gram) ^ SALT).wrapping_mul(SPREAD);
+    let mut take = |at: usize| {
+        let gram = gram(bytes, at);
+        if key(gram) <= limit && is_informative(&gram) {
+            keys.push((key(gram), start + at));
         }
+    };
+    let mut base = 0;
+    while let Some(block) = bytes[base..].first_chunk::<{ BLOCK + GRAM - 1 }>() {
+        // A mask in place of a branch for each byte, which could not be predicted. Every eighth
+        // gram is a word of the block, so eight shifted copies hold them all.
+        let mut masks = [0u64; BLOCK / GRAM];
+        for shift in 0..GRAM {
+            for (word, mask) in masks.iter_mut().enumerate() {
+                let at = shift + GRAM * word;
+                *mask |= u64::from(key(gram(block, at)) <= limit) << at;
+            }
+        }
+        let mut mask = masks.iter().fold(0, |all, mask| all | mask);
+        while mask != 0 {
+            take(base + mask.trailing_zeros() as usize);
+            mask &= mask - 1;
+        }
+        base += BLOCK;
     }
+    (base..bytes.len().saturating_sub(GRAM - 1)).for_each(take);
 }
 
 fn is_informative(gram: &[u8; GRAM]) -> bool {

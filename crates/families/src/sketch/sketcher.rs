@@ -1,20 +1,23 @@
 //! Making a sketch in one reading.
 
+use foldhash::{HashSet, HashSetExt};
+
 use super::Sketch;
 
 /// Odd, so that multiplying by it loses nothing, and the golden ratio's, so that it spreads well.
 const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
 /// Keeps padding, the gram of zeros, from having the lowest hash of all.
 const SALT: u32 = 0x5BD1_E995;
-const RECENT_SLOTS: usize = 1 << 12;
+/// So many low hashes of bytes are gathered before they are looked at.
+const BATCH: usize = 256;
 const LANES: usize = 32;
 
 /// Collects the lowest hashes of byte 4-grams, token 4-grams and single keys.
 pub(crate) struct Sketcher {
     size: usize,
     sketch: Sketch,
-    /// Hashes taken lately, since code and padding repeat themselves.
-    recent: Vec<u32>,
+    /// The hashes of the sketch, which are in no order until it is finished.
+    seen: HashSet<u32>,
     /// The last bytes of the run so far, at most three.
     tail: Vec<u8>,
 }
@@ -27,8 +30,7 @@ impl Sketcher {
                 hashes: Vec::new(),
                 limit: u32::MAX,
             },
-            // No slot starts with a hash that belongs in it.
-            recent: (1..=RECENT_SLOTS as u32).collect(),
+            seen: HashSet::with_capacity(2 * size + 1),
             tail: Vec::new(),
         }
     }
@@ -73,39 +75,37 @@ impl Sketcher {
 
     pub(crate) fn finish(mut self) -> Sketch {
         self.trim();
+        self.sketch.hashes.sort_unstable();
         self.sketch.hashes.shrink_to_fit();
         self.sketch
     }
 
     fn take_byte_grams(&mut self, mut bytes: &[u8]) {
-        while bytes.len() > 3 {
-            bytes = past_high_hashes(bytes, self.sketch.limit);
-            let grams = bytes.windows(4).take(LANES);
-            grams.for_each(|gram| self.take(byte_hash(gram)));
-            bytes = &bytes[LANES.min(bytes.len())..];
+        let mut low = [0; BATCH];
+        while bytes.len() >= LANES + 3 {
+            let count = low_hashes(&mut bytes, self.sketch.limit, &mut low);
+            low[..count].iter().for_each(|&hash| self.take(hash));
         }
+        bytes.windows(4).for_each(|gram| self.take(byte_hash(gram)));
     }
 
     #[inline]
     fn take(&mut self, hash: u32) {
-        if hash > self.sketch.limit
-            || std::mem::replace(&mut self.recent[hash as usize % RECENT_SLOTS], hash) == hash
-        {
-            return;
-        }
-        self.sketch.hashes.push(hash);
-        if self.sketch.hashes.len() > 2 * self.size {
-            self.trim();
+        if hash <= self.sketch.limit && self.seen.insert(hash) {
+            self.sketch.hashes.push(hash);
+            if self.sketch.hashes.len() > 2 * self.size {
+                self.trim();
+                self.seen.clear();
+                self.seen.extend(&self.sketch.hashes);
+            }
         }
     }
 
     #[cold]
     fn trim(&mut self) {
         let Sketch { hashes, limit } = &mut self.sketch;
-        hashes.sort_unstable();
-        hashes.dedup();
         if hashes.len() > self.size {
-            *limit = hashes[self.size] - 1;
+            *limit = *hashes.select_nth_unstable(self.size).1 - 1;
             hashes.truncate(self.size);
         }
     }
@@ -117,23 +117,31 @@ pub(crate) fn key_hash(key: u64) -> u32 {
     (key.wrapping_mul(SPREAD) >> 32) as u32
 }
 
-/// Passes over whole blocks that have no hash to keep, as most have once the limit has fallen.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn past_high_hashes(mut bytes: &[u8], limit: u32) -> &[u8] {
-    while let Some(block) = bytes.first_chunk::<{ LANES + 3 }>() {
+/// Takes whole blocks off the bytes until `low` is nearly full of their hashes up to the limit,
+/// and says how many it holds. Most blocks have none once the limit has fallen.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1"))]
+fn low_hashes(bytes: &mut &[u8], limit: u32, low: &mut [u32; BATCH]) -> usize {
+    let mut count = 0;
+    while let Some(block) = bytes.first_chunk::<{ LANES + 3 }>()
+        && count + LANES <= BATCH
+    {
         // Every fourth gram is a word of the block, so four shifted copies hold them all.
-        let mut least = [u32::MAX; LANES / 4];
+        let mut masks = [0u32; LANES / 4];
         for shift in 0..4 {
-            for (word, least) in least.iter_mut().enumerate() {
-                *least = byte_hash(&block[shift + 4 * word..]).min(*least);
+            for (word, mask) in masks.iter_mut().enumerate() {
+                let at = shift + 4 * word;
+                *mask |= u32::from(byte_hash(&block[at..]) <= limit) << at;
             }
         }
-        if least.iter().fold(false, |any, &hash| any | (hash <= limit)) {
-            break;
+        let mut mask = masks.iter().fold(0, |all, mask| all | mask);
+        while mask != 0 {
+            low[count] = byte_hash(&block[mask.trailing_zeros() as usize..]);
+            count += 1;
+            mask &= mask - 1;
         }
-        bytes = &bytes[LANES..];
+        *bytes = &bytes[LANES..];
     }
-    bytes
+    count
 }
 
 #[inline(always)]

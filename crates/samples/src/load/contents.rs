@@ -1,4 +1,4 @@
-//! The views of what a file holds: its parts end to end, without their runtimes.
+//! The views of what a file holds: its parts end to end, without their runtimes and debug tables.
 
 use std::io::{Cursor, Read};
 
@@ -63,7 +63,7 @@ pub(crate) fn joined(parts: &[&Part], wanted: Wanted, sink: Option<Sink<'_>>) ->
     for (index, part) in parts.iter().enumerate() {
         let (bytes, is_largest) = (&part.bytes[..], Some(index) == largest);
         let executable = (part.kind.is_executable() && part.wrapper.is_none())
-            .then(|| Executable::parse(bytes, wanted))
+            .then(|| Executable::parse(bytes, wanted).without_debug_tables())
             .map(|it| match wanted.contains(Wanted::RUNTIME) {
                 true => it,
                 false => it.without_runtime(),

@@ -1,6 +1,7 @@
 //! Named numbers that describe how a sample is laid out.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use crate::entropy::entropy;
 use crate::format::executable::range_in;
@@ -51,9 +52,14 @@ impl Histogram {
         Self(Box::new([[0; 256]; 4]))
     }
 
-    /// Counts all of `file`, and gives the entropy of each of `parts`, which are slices of it.
-    /// Each byte is counted once, however the parts overlap.
-    pub(crate) fn add_with_parts(&mut self, file: &[u8], parts: &[&[u8]]) -> Vec<f64> {
+    /// Counts `file` but for what is `left_out`, and gives the entropy of each of `parts`, which
+    /// are slices of it. Each byte is counted once, however the parts overlap.
+    pub(crate) fn add_with_parts(
+        &mut self,
+        file: &[u8],
+        left_out: &[Range<usize>],
+        parts: &[&[u8]],
+    ) -> Vec<f64> {
         let range = |part: &&[u8]| {
             let range = range_in(file, part);
             [range.start, range.end]
@@ -63,12 +69,15 @@ impl Histogram {
             .iter()
             .flatten()
             .copied()
+            .chain(left_out.iter().flat_map(|it| [it.start, it.end]))
             .chain([file.len()])
             .collect();
         let mut before = BTreeMap::new();
         let mut counted = 0;
         for cut in cuts {
-            self.add(&file[counted..cut]);
+            if !left_out.iter().any(|it| it.contains(&counted)) {
+                self.add(&file[counted..cut]);
+            }
             before.insert(cut, self.counts());
             counted = cut;
         }

@@ -38,6 +38,46 @@ fn padding_and_a_signature_are_no_content() {
     assert!(read("x", bloated).packed);
 }
 
+/// A program, its `.debug_info` and `.debug_str` as MinGW leaves them, and the sections' names.
+fn with_debug_information(table: &[u8]) -> [Vec<u8>; 4] {
+    const DISCARDABLE_DATA: u32 = 0x4200_0040;
+    let (mut program, paths) = (pe(CODE), b"/home/author/bot.c\0".repeat(30));
+    program.resize(0x800, 0);
+    let (mut headers, mut start) = (Layout::default(), 0x800);
+    for (name, len) in [
+        (b"/4\0\0\0\0\0\0", table.len()),
+        (b"/16\0\0\0\0\0", paths.len()),
+    ] {
+        let len = len as u32;
+        (headers.bytes(name)).words(&[len, 0x9000 + start, len, start, 0, 0, 0, DISCARDABLE_DATA]);
+        start += len;
+    }
+    let program = patched(program, 0x188, &headers.0);
+    let program = patched(
+        program,
+        0x46,
+        &Layout::default().halves(&[4]).words(&[0, start]).0,
+    );
+    let names = b"\x1b\0\0\0.debug_info\0.debug_str\0".to_vec();
+    [program, table.to_vec(), paths, names]
+}
+
+#[test]
+fn debug_tables_are_no_content_but_their_paths_are() {
+    let [program, table, paths, names] = with_debug_information(&b"\x01table\0\0".repeat(512));
+    let file = [&program[..], &table, &paths, &names].concat();
+    let expected = [program, paths, names].concat();
+    assert_eq!(content(&named("x", &file[..])), expected);
+    let structure = read("x", file).structure.unwrap();
+    assert_eq!(structure.get("bytes.size"), Some(expected.len() as f64));
+}
+
+#[test]
+fn an_encrypted_payload_that_is_named_as_a_debug_table_is_content() {
+    let file = with_debug_information(&noise(4096)).concat();
+    assert_eq!(content(&named("x", &file[..])), file);
+}
+
 #[test]
 fn a_configuration_after_a_program_is_content() {
     let file = [pe(CODE), b"host=c2.example port=8443".to_vec()].concat();

@@ -3,7 +3,7 @@
 use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader, Sym};
 use object::{Endianness, ReadRef, elf};
 
-use super::{Image, Processor, Section, array, c_string, clipped, number};
+use super::{Image, Processor, Section, array, c_string, clipped, names_debug_table, number};
 use crate::Imports;
 use crate::limits::MAX_SECTIONS;
 use crate::view::imports::name;
@@ -224,12 +224,18 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
         let names = self.header.shstrndx(self.endian, self.file).ok();
         let names = names.and_then(|index| self.sections.get(index as usize));
         let names = names.map_or(&[][..], |section| self.data(section));
+        // A section header may say anything of what a segment loads.
+        let loaded = self.of_type(elf::PT_LOAD).map(|it| self.file_range(it.0));
+        let end_of_loaded = loaded.map(|(start, len)| start.saturating_add(len)).max();
         let sections = self.sections.iter().skip(1).map(|section| {
+            let own_name = c_string(names, section.sh_name(self.endian).into());
             let flags = section.sh_flags(self.endian);
             let size = section.sh_size(self.endian).into();
             let executable = flags.contains(elf::SHF_EXECINSTR);
             Section {
-                name: name(c_string(names, section.sh_name(self.endian).into())),
+                name: name(own_name),
+                is_debug_table: names_debug_table(own_name)
+                    && Some(section.sh_offset(self.endian).into()) >= end_of_loaded,
                 data: self.data(section),
                 address: flags
                     .contains(elf::SHF_ALLOC)
@@ -266,6 +272,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
                 let size = segment.p_memsz(self.endian).into();
                 Section {
                     name: format!("LOAD{index}"),
+                    is_debug_table: false,
                     data,
                     address: Some(segment.p_vaddr(self.endian).into()),
                     virtual_size: size,

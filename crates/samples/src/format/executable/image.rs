@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::code::Processor;
-use super::{clipped, dotnet, number};
+use super::{clipped, dotnet, number, range_in};
+use crate::entropy::is_opaque;
 use crate::view::structure::Histogram;
 use crate::{Imports, Structure};
 
@@ -17,6 +18,8 @@ pub(super) struct Section<'a> {
     pub(super) executable: bool,
     pub(super) writable: bool,
     pub(super) has_entry: bool,
+    /// Whether it is a table of DWARF debug information, other than its names and paths.
+    pub(super) is_debug_table: bool,
 }
 
 #[derive(Default)]
@@ -103,10 +106,33 @@ impl<'a> Image<'a> {
         number(data, offset, width, self.is_big_endian)
     }
 
-    /// Fills in `structure`, and counts `file` into the histogram.
+    /// Removes the debug tables from its sections, and says where they lie in `file`, in order.
+    /// One that could hide something stays: it is encrypted, or starts before the loaded ones end.
+    pub(super) fn take_debug_tables(&mut self, file: &[u8]) -> Vec<Range<usize>> {
+        let loaded = self.sections.iter().filter(|it| it.address.is_some());
+        let ends = loaded.map(|it| range_in(file, it.data).end);
+        let mut end = ends.max().unwrap_or(file.len());
+        let mut tables = Vec::new();
+        self.sections.retain(|section| {
+            let range = range_in(file, section.data);
+            let is_taken = section.is_debug_table
+                && !section.is_code()
+                && range.start >= end
+                && !is_opaque(section.data);
+            if is_taken {
+                end = range.end;
+                tables.push(range);
+            }
+            !is_taken
+        });
+        tables
+    }
+
+    /// Fills in `structure`, and counts `file` into the histogram, but for what is `left_out`.
     pub(super) fn describe(
         &self,
         file: &[u8],
+        left_out: &[Range<usize>],
         histogram: &mut Histogram,
         structure: &mut Structure,
     ) {
@@ -116,11 +142,16 @@ impl<'a> Image<'a> {
         structure.set("sections", self.sections.len() as f64);
         structure.set("imports", self.imports.entries().len() as f64);
         let parts: Vec<&[u8]> = self.sections.iter().map(|section| section.data).collect();
-        let entropies = histogram.add_with_parts(file, &parts);
+        let entropies = histogram.add_with_parts(file, left_out, &parts);
         for (section, entropy) in self.sections.iter().zip(entropies) {
             section.describe(entropy, structure);
         }
     }
+}
+
+/// Whether a section of this name is a table of DWARF. `.debug_str` and its like are plain text.
+pub(super) fn names_debug_table(name: &[u8]) -> bool {
+    (name.starts_with(b".debug_") || name.starts_with(b"__debug_")) && !name.ends_with(b"_str")
 }
 
 impl Section<'_> {

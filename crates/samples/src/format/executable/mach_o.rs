@@ -112,6 +112,7 @@ fn add_sections<'a, S: Segment>(
             let (start, size) = (section.offset(endian), section.size(endian).into());
             Section {
                 name: name(section.name()),
+                is_debug_table: super::names_debug_table(section.name()),
                 // A section of zeros has no place in the file.
                 data: clipped(file, start.into(), if start == 0 { 0 } else { size }),
                 address: (section.segment_name() != b"__DWARF")

@@ -20,7 +20,7 @@ use crate::view::structure::Histogram;
 use crate::view::tokens::TokenWriter;
 use crate::{Import, Imports, Kind, Platform, Structure, Wanted};
 use code::Processor;
-use image::{Image, Section};
+use image::{Image, Section, names_debug_table};
 use runtime::{Own, Runtime};
 
 /// Section names that packers leave, in lower case.
@@ -48,6 +48,8 @@ pub(crate) struct Executable<'a> {
     file: &'a [u8],
     image: Image<'a>,
     runtime: Option<Runtime<'a>>,
+    /// Where the debug tables lie that are left out, in order.
+    debug_tables: Vec<Range<usize>>,
 }
 
 impl<'a> Executable<'a> {
@@ -64,7 +66,15 @@ impl<'a> Executable<'a> {
             file,
             image: image.unwrap_or_default(),
             runtime: None,
+            debug_tables: Vec::new(),
         }
+    }
+
+    /// Leaves its debug tables out of every view. They can be most of a file, and a stripped build
+    /// of the same program has none.
+    pub(crate) fn without_debug_tables(mut self) -> Self {
+        self.debug_tables = self.image.take_debug_tables(self.file);
+        self
     }
 
     /// Leaves its runtime out of every view, if that can be told from its own code.
@@ -153,10 +163,12 @@ impl<'a> Executable<'a> {
             // The length before a .NET literal would hide its first letter.
             let literals = image.dotnet.iter().flat_map(|it| it.user_strings());
             let starts = literals.map(|text| range(text).start).filter(|&it| it > 0);
-            let cuts = Vec::from_iter([0].into_iter().chain(starts).chain([file.len()]));
-            cuts.array_windows()
-                .map(|&[start, end]| start..end)
-                .collect()
+            let mut gaps = Vec::from_iter(starts.map(|start| start..start));
+            gaps.extend(self.debug_tables.iter().cloned());
+            gaps.extend([0..0, file.len()..file.len()]);
+            gaps.sort_unstable_by_key(|gap| (gap.start, gap.end));
+            let between = |[one, next]: &[Range<usize>; 2]| one.end..next.start;
+            gaps.array_windows().map(between).collect()
         };
         stretches.sort_unstable_by_key(|it| (it.start, usize::MAX - it.end));
         let mut end = 0;
@@ -212,7 +224,7 @@ impl<'a> Executable<'a> {
     /// are its runtime's. It says whether it did.
     pub(crate) fn describe(&self, histogram: &mut Histogram, structure: &mut Structure) -> bool {
         if self.own().is_none() {
-            self.image.describe(self.file, histogram, structure);
+            (self.image).describe(self.file, &self.debug_tables, histogram, structure);
         }
         self.own().is_none()
     }

@@ -11,7 +11,9 @@ use object::read::pe::{
     ImageNtHeaders, ImageOptionalHeader, ImageThunkData, optional_header_magic,
 };
 
-use super::{Image, Processor, Section, array, c_string, clipped, dotnet, number};
+use super::{
+    Image, Processor, Section, array, c_string, clipped, dotnet, names_debug_table, number,
+};
 use crate::Imports;
 use crate::limits::{MAX_IMPORTS, MAX_SECTIONS};
 use crate::view::imports::name;
@@ -168,6 +170,7 @@ fn parse_as<Pe: ImageNtHeaders>(file: &[u8], with_imports: bool) -> Option<Image
 
     let (base, entry_point) = (optional.image_base(), optional.address_of_entry_point());
     let sections = table.iter().zip(&mapped.sections);
+    let long_names = (!is_dump).then(|| clipped(file, start_of_names(header), u64::MAX));
     // Collections disarm their samples by blanking this field.
     let machine = match header.machine.get(LE) {
         pe::IMAGE_FILE_MACHINE_UNKNOWN if headers.is_type_64() => pe::IMAGE_FILE_MACHINE_AMD64,
@@ -184,7 +187,7 @@ fn parse_as<Pe: ImageNtHeaders>(file: &[u8], with_imports: bool) -> Option<Image
         },
         base,
         sections: sections
-            .map(|(entry, it)| section(entry, it.1, base, entry_point))
+            .map(|(entry, it)| section(entry, it.1, long_names, base, entry_point))
             .collect(),
         tables: linker_tables(&mapped, directory),
         is_dump,
@@ -299,18 +302,26 @@ fn linker_tables<'a>(
         .collect()
 }
 
+/// The names of COFF symbols and of sections follow the symbols.
+fn start_of_names(header: &pe::ImageFileHeader) -> u64 {
+    u64::from(header.pointer_to_symbol_table.get(LE))
+        + SYMBOL_BYTES * u64::from(header.number_of_symbols.get(LE))
+}
+
 /// Where the COFF symbols and their names end, if they follow the sections as MinGW leaves them.
 fn end_of_symbols(file: &[u8], header: &pe::ImageFileHeader, end_of_sections: u64) -> Option<u64> {
-    let names = end_of_sections + SYMBOL_BYTES * u64::from(header.number_of_symbols.get(LE));
+    let names = start_of_names(header);
     let size = number(file, names, 4, false)?;
     let is_there =
         end_of_sections > 0 && u64::from(header.pointer_to_symbol_table.get(LE)) == end_of_sections;
     Some(names + size).filter(|&end| is_there && end <= file.len() as u64)
 }
 
+/// A dump has no `long_names`. Only debug information is both discardable and in need of one.
 fn section<'a>(
     entry: &pe::ImageSectionHeader,
     data: &'a [u8],
+    long_names: Option<&[u8]>,
     base: u64,
     entry_point: u32,
 ) -> Section<'a> {
@@ -319,8 +330,12 @@ fn section<'a>(
     let is_kept =
         flags & pe::IMAGE_SCN_MEM_DISCARDABLE.0 == 0 || flags & pe::IMAGE_SCN_MEM_EXECUTE.0 != 0;
     let into = entry_point.checked_sub(entry.virtual_address.get(LE));
+    let is_debug_table = |offset: u32| {
+        long_names.is_none_or(|names| names_debug_table(c_string(names, offset.into())))
+    };
     Section {
         name: name(entry.raw_name()),
+        is_debug_table: (entry.name_offset().ok().flatten()).is_some_and(is_debug_table),
         data,
         address: is_kept.then(|| base.wrapping_add(entry.virtual_address.get(LE).into())),
         virtual_size: virtual_size.into(),
