@@ -21,7 +21,8 @@ TYPES = {"path": "StrPath", "date": "str | date", "size": "str | int"}
 
 # A flag, also as the parser quotes it (`'--folds <N>'`), and the word after it.
 FLAG = re.compile(
-    r"(?<![^\s(\[<|])['`]?(?P<flag>--[a-z][a-z-]*|-[a-z])(?![\w/-]|\.\w)(?: <[^>]*>)?(?:\.{3})?['`]?"
+    r"(?<![^\s(\[<|])['`]?(?P<flag>--[a-z][a-z-]*|-[a-z])(?![\w/-]|\.\w)"
+    r"(?: <[^>]*>)?(?:\.{3})?['`]?"
     r"(?P<value> [a-z][a-z0-9-]*\b)?"
 )
 # Flags that are arguments of only some functions.

@@ -146,7 +146,7 @@ impl Dataset {
                 }
                 drop(holders);
                 if purpose == Purpose::Keeping && sampling.kind == KeyKind::Bytes {
-                    index.runs = corpus.runs(&index, families.1, &having, progress)?;
+                    index.set_runs(corpus.runs(&index, families.1, &having, progress)?);
                 }
                 part.content.push(Arc::new(index));
                 rows.left_out.push(left_out);

@@ -90,14 +90,16 @@ impl Comparison {
 
 /// The series whose headline figures lie furthest from their recent levels, if there are several.
 pub(crate) fn drivers(series: &[SeriesForecast], headline: usize) -> Vec<Driver> {
-    let driver = |series: &SeriesForecast| Driver {
-        series: series.series.clone(),
-        difference: series.steps[headline].forecast - series.comparison.recent.unwrap_or(0.0),
+    let driver = |series: &SeriesForecast| {
+        Some(Driver {
+            series: series.series.clone(),
+            difference: series.steps[headline].forecast - series.comparison.recent?,
+        })
     };
     let mut drivers: Vec<Driver> = series
         .iter()
         .filter(|series| series.role != Role::Total)
-        .map(driver)
+        .filter_map(driver)
         .collect();
     if drivers.len() < 2 {
         return Vec::new();

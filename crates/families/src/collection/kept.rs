@@ -134,7 +134,7 @@ impl Collection {
             views.push(CollectionView {
                 features: part.features.clone(),
                 sketch_size: part.sketch_size(),
-                content: Vec::from_iter(content.map(|it| (it.sampling, it.runs.clone()))),
+                content: Vec::from_iter(content.map(|it| (it.sampling, it.runs().clone()))),
             });
         }
         Some(Self {

@@ -1,8 +1,10 @@
 //! The exclusive keys of one kind, and which of them a sample holds.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
+use foldhash::{HashSet, HashSetExt};
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Finding, without_overlaps};
@@ -34,10 +36,13 @@ pub(crate) struct ContentIndex {
     /// By family: how many of its keys all those samples hold.
     pub(crate) cores: Vec<u32>,
     pub(super) scoring: Scoring,
-    pub(crate) runs: Runs,
+    runs: Runs,
     /// The first entry of each equal range of keys, once a search has needed that.
     #[serde(skip)]
     buckets: OnceLock<Vec<u32>>,
+    /// The entries that have a run, once evidence has needed that.
+    #[serde(skip)]
+    with_run: OnceLock<HashSet<u32>>,
 }
 
 /// What a sample shares with the training samples, by one kind of key.
@@ -61,8 +66,9 @@ impl Shared {
 #[derive(Clone, Copy)]
 struct Hit {
     family: u32,
-    entry: usize,
-    position: usize,
+    holders: u32,
+    entry: u32,
+    position: u32,
 }
 
 impl ContentIndex {
@@ -80,6 +86,7 @@ impl ContentIndex {
             scoring: Scoring::of(sampling),
             runs: Runs::default(),
             buckets: OnceLock::new(),
+            with_run: OnceLock::new(),
         }
     }
 
@@ -98,9 +105,17 @@ impl ContentIndex {
         self.cores[family.index()] += u32::from(holders == self.sizes[family.index()]);
     }
 
-    fn is_packed_only(&self, entry: usize) -> bool {
+    pub(crate) fn runs(&self) -> &Runs {
+        &self.runs
+    }
+
+    pub(crate) fn set_runs(&mut self, runs: Runs) {
+        (self.runs, self.with_run) = (runs, OnceLock::new());
+    }
+
+    fn is_packed_only(&self, entry: u32) -> bool {
         self.packed_only
-            .get(entry / 32)
+            .get(entry as usize / 32)
             .is_some_and(|bits| bits >> (entry % 32) & 1 == 1)
     }
 
@@ -112,7 +127,19 @@ impl ContentIndex {
         described: usize,
     ) -> Shared {
         let read = reading.held.share() * (1.0 - reading.sample.parts.unread_share());
-        let describe = |hits: &mut [Hit]| self.describe(hits, reading, described);
+        let words = LazyCell::new(|| Vec::from_iter(reading.words(self.sampling.view)));
+        let content = |hit: &Hit| {
+            let (view, position) = (self.sampling.view, hit.position as usize);
+            match self.sampling.kind {
+                KeyKind::Bytes => Some(self.grown(hit, reading)),
+                KeyKind::Words => {
+                    let (word, offset) = words[position];
+                    Some((view.extractor().word_content(word.to_owned()), offset))
+                }
+                KeyKind::Tokens => tokens_at(reading, view, position),
+            }
+        };
+        let describe = |hits: &[Hit]| self.describe(hits, described, content);
         let families = DESCRIBED_FAMILIES * described.min(1);
         self.compare(
             &self.sampling.keys(reading),
@@ -130,7 +157,7 @@ impl ContentIndex {
     }
 
     pub(crate) fn holds(&self, key: u64) -> bool {
-        self.find([key].into_iter()).any(|entry| entry.is_some())
+        self.entry_among(self.bucket_finder()(key), key).is_some()
     }
 
     /// The keys are from a share of the sample that was `read`. So many families are `described`.
@@ -140,39 +167,37 @@ impl ContentIndex {
         benign: Option<FamilyId>,
         read: f32,
         described: usize,
-        describe: impl Fn(&mut [Hit]) -> Vec<Finding>,
+        describe: impl Fn(&[Hit]) -> Vec<Finding>,
     ) -> Shared {
         let hit = |(&(_, position), entry): (&(u64, usize), Option<usize>)| {
             entry.map(|entry| Hit {
                 family: 0,
-                entry,
-                position,
+                holders: 0,
+                entry: entry as u32,
+                position: position as u32,
             })
         };
         let entries = self.find(keys.iter().map(|it| it.0));
         let mut hits = Vec::from_iter(keys.iter().zip(entries).filter_map(hit));
-        (hits.iter_mut()).for_each(|hit| hit.family = self.families[hit.entry]);
+        for hit in &mut hits {
+            hit.family = self.families[hit.entry as usize];
+            hit.holders = self.holders[hit.entry as usize];
+        }
         let is_benign = |hit: &&Hit| Some(FamilyId(hit.family)) == benign;
         let benign_keys = read * hits.iter().filter(is_benign).count() as f32;
-        hits.sort_unstable_by_key(|hit| (hit.family, hit.entry, hit.position));
-        hits.dedup_by_key(|hit| hit.entry);
+        let mut seen = HashSet::with_capacity(hits.len());
+        hits.retain(|hit| seen.insert(hit.entry));
+        hits.sort_unstable_by_key(|hit| hit.family);
 
-        let held = |hits: &[Hit]| {
-            hits.iter()
-                .map(|hit| u64::from(self.holders[hit.entry]))
-                .sum::<u64>()
-        };
-        let by_family = hits.chunk_by_mut(|one, next| one.family == next.family);
+        let held = |hits: &[Hit]| hits.iter().map(|hit| u64::from(hit.holders)).sum::<u64>();
+        let by_family = hits.chunk_by(|one, next| one.family == next.family);
         let mut by_family =
             Vec::from_iter(by_family.map(|hits| (hits[0].family as usize, held(hits), hits)));
         by_family
             .sort_by_key(|&(family, held, _)| Reverse(held / u64::from(self.sizes[family].max(1))));
-        let overlap = |&(family, held, ref hits): &(usize, u64, &mut [Hit])| {
+        let overlap = |&(family, held, hits): &(usize, u64, &[Hit])| {
             let (id, size) = (FamilyId::new(family), self.sizes[family]);
-            let in_core = hits
-                .iter()
-                .filter(|it| self.holders[it.entry] == size)
-                .count();
+            let in_core = hits.iter().filter(|it| it.holders == size).count();
             Overlap {
                 core_coverage: in_core as f32 / self.cores[family].max(1) as f32,
                 may_be_stub: 2 * hits
@@ -184,7 +209,7 @@ impl ContentIndex {
             }
         };
         let overlaps = by_family.iter().map(overlap).collect();
-        let first = by_family.iter_mut().take(described);
+        let first = by_family.iter().take(described);
         Shared {
             overlaps,
             benign_share: (!keys.is_empty()).then(|| benign_keys / keys.len() as f32),
@@ -194,10 +219,29 @@ impl ContentIndex {
 
     /// The entry of each key. Each step is a loop of its own, in which the reads from memory overlap.
     fn find(&self, keys: impl Iterator<Item = u64>) -> impl Iterator<Item = Option<usize>> {
+        let bucket = self.bucket_finder();
+        let buckets = Vec::from_iter(keys.map(|key| (key, bucket(key))));
+        let may_hold = |&(key, [start, _]): &(u64, [u32; 2])| {
+            let first = (self.upper.get(start as usize)).zip(self.lower.get(start as usize));
+            first.is_some_and(|(&upper, &lower)| u64::from(upper) << 32 | u64::from(lower) <= key)
+        };
+        let may_hold = Vec::from_iter(buckets.iter().map(may_hold));
+        let entry = |((key, bucket), may_hold): (_, bool)| {
+            may_hold.then(|| self.entry_among(bucket, key))?
+        };
+        buckets.into_iter().zip(may_hold).map(entry)
+    }
+
+    fn entry_among(&self, [start, end]: [u32; 2], key: u64) -> Option<usize> {
+        (start as usize..end as usize).find(|&entry| self.key(entry) == key)
+    }
+
+    /// Gives the range of entries in which a key would be.
+    fn bucket_finder(&self) -> impl Fn(u64) -> [u32; 2] {
         // Keys are spread evenly up to the limit, so their top bits tell about where they are.
         let bits = u64::BITS - self.sampling.limit.leading_zeros();
         let shift = bits.saturating_sub(self.upper.len().max(2).ilog2()).max(32);
-        let bucket = |upper: u32| (u64::from(upper) >> (shift - 32)) as usize;
+        let bucket = move |upper: u32| (u64::from(upper) >> (shift - 32)) as usize;
         let starts = self.buckets.get_or_init(|| {
             let mut starts = vec![0; self.upper.last().map_or(0, |&last| bucket(last)) + 2];
             self.upper
@@ -206,22 +250,12 @@ impl ContentIndex {
             (1..starts.len()).for_each(|next| starts[next] += starts[next - 1]);
             starts
         });
-        let range = |key: u64| {
-            let ends = starts
-                .get(bucket((key >> 32) as u32)..)
-                .and_then(<[_]>::first_chunk);
-            (key, ends.copied().unwrap_or([0, 0]))
-        };
-        let ranges = Vec::from_iter(keys.map(range));
-        let first = |&(_, [start, _]): &(u64, [u32; 2])| self.upper.get(start as usize).copied();
-        let firsts = Vec::from_iter(ranges.iter().map(first));
-        let entry = |((key, [start, end]), first): ((u64, [u32; 2]), Option<u32>)| {
-            let (upper, lower) = ((key >> 32) as u32, key as u32);
-            first.filter(|&first| first <= upper)?;
-            (start as usize..end as usize)
-                .find(|&it| self.upper[it] == upper && self.lower[it] == lower)
-        };
-        ranges.into_iter().zip(firsts).map(entry)
+        move |key| {
+            let ends = starts.get(bucket((key >> 32) as u32)..);
+            ends.and_then(<[_]>::first_chunk)
+                .copied()
+                .unwrap_or_default()
+        }
     }
 
     pub(super) fn key(&self, entry: usize) -> u64 {
@@ -235,23 +269,32 @@ impl ContentIndex {
     }
 
     /// The hits that the most samples hold, and among those the longest, without overlaps.
-    fn describe(&self, hits: &mut [Hit], reading: &Reading, limit: usize) -> Vec<Finding> {
+    fn describe(
+        &self,
+        hits: &[Hit],
+        limit: usize,
+        content: impl Fn(&Hit) -> Option<(Content, Option<u64>)>,
+    ) -> Vec<Finding> {
         const CANDIDATES: usize = 8;
-        let has_run = |hit: &Hit| self.runs.holds(self.key(hit.entry));
-        hits.sort_by_cached_key(|hit| (Reverse(self.holders[hit.entry]), !has_run(hit), hit.entry));
-        let (view, is_word) = (self.sampling.view, self.sampling.kind == KeyKind::Words);
-        let words = Vec::from_iter(is_word.then(|| reading.words(view)).into_iter().flatten());
+        let with_run = self.with_run.get_or_init(|| {
+            let entries = self.find(self.runs.keys()).flatten();
+            entries.map(|entry| entry as u32).collect()
+        });
+        let rank = |(index, hit): (u32, &Hit)| {
+            let lacks_run = !with_run.contains(&hit.entry);
+            (Reverse(hit.holders), lacks_run, hit.entry, index)
+        };
+        let mut best = Vec::from_iter((0..).zip(hits).map(rank));
+        if best.len() > CANDIDATES * limit {
+            best.select_nth_unstable(CANDIDATES * limit);
+            best.truncate(CANDIDATES * limit);
+        }
+        best.sort_unstable();
+        let view = self.sampling.view;
         let finding = |hit: &Hit| {
-            let (content, offset) = match self.sampling.kind {
-                KeyKind::Bytes => self.grown(hit, reading),
-                KeyKind::Words => {
-                    let (word, offset) = words[hit.position];
-                    (view.extractor().word_content(word.to_owned()), offset)
-                }
-                KeyKind::Tokens => tokens_at(reading, view, hit.position)?,
-            };
+            let (content, offset) = content(hit)?;
             let holders = Holders {
-                samples: self.holders[hit.entry] as usize,
+                samples: hit.holders as usize,
                 of: self.sizes[hit.family as usize] as usize,
             };
             Some(Finding {
@@ -262,16 +305,16 @@ impl ContentIndex {
                 holders,
             })
         };
-        let mut found = Vec::from_iter(hits.iter().take(CANDIDATES * limit).filter_map(finding));
+        let mut found = Vec::from_iter(best.iter().filter_map(|it| finding(&hits[it.3 as usize])));
         found.sort_by_key(|it| Reverse((it.is_long(), it.holders.samples, it.length())));
         Vec::from_iter(without_overlaps(found.iter(), limit).into_iter().cloned())
     }
 
     fn grown(&self, hit: &Hit, reading: &Reading) -> (Content, Option<u64>) {
-        let shared = self.runs.0.get(&self.key(hit.entry));
+        let shared = self.runs.0.get(&self.key(hit.entry as usize));
         let (mut run, offset) = reading
             .held
-            .around(hit.position, shared.map_or(0, |_| usize::MAX));
+            .around(hit.position as usize, shared.map_or(0, |_| usize::MAX));
         shared.into_iter().for_each(|shared| run.intersect(shared));
         (
             Content::Bytes(run.bytes),
@@ -340,6 +383,7 @@ impl ContentIndex {
             },
             runs: Runs(it.runs.into_iter().map(run).collect()),
             buckets: OnceLock::new(),
+            with_run: OnceLock::new(),
         })
     }
 }

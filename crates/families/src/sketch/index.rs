@@ -41,6 +41,8 @@ pub struct SketchIndex {
     pub(crate) search_limits: SearchLimits,
     /// For each sample, once it is needed, that sum over its first so many keys.
     running_norms: OnceLock<Vec<OnceLock<Box<[f32]>>>>,
+    /// The logarithm of each count of samples, once it is needed.
+    logs: OnceLock<Vec<f64>>,
 }
 
 /// Many ascending lists in one.
@@ -107,7 +109,7 @@ impl SketchIndex {
     }
 
     fn add(&mut self, hash: u32, holders: &[u64]) {
-        let weight = squared_rarity(holders.len(), self.covering(hash));
+        let weight = self.squared_rarity(holders.len(), self.covering(hash));
         for sample in holders.iter().map(|&entry| entry as u32) {
             let end = &mut self.keys.ends[sample as usize];
             self.keys.items[*end as usize] = self.hashes.len() as u32;
@@ -170,6 +172,7 @@ impl SketchIndex {
             norms: it.norms.0,
             search_limits,
             running_norms: OnceLock::new(),
+            logs: OnceLock::new(),
         };
         let lengths = [
             index.limits.len(),
@@ -202,13 +205,16 @@ impl SketchIndex {
         })[count]
     }
 
+    /// The square of `ln((samples + 1) / holders)`, the inverse document frequency. It is above zero.
+    /// Neither count exceeds the indexed samples by more than one.
+    pub(super) fn squared_rarity(&self, holders: usize, samples: usize) -> f32 {
+        let logs = (self.logs)
+            .get_or_init(|| Vec::from_iter((0..self.limits.len() + 3).map(|it| (it as f64).ln())));
+        (logs[samples + 1] - logs[holders.min(logs.len() - 1)]).powi(2) as f32
+    }
+
     /// How many sketches would show this hash if their sample had it.
     fn covering(&self, hash: u32) -> usize {
         self.limits.len() - self.sorted_limits.partition_point(|&limit| limit < hash)
     }
-}
-
-/// The square of `ln((samples + 1) / holders)`, the inverse document frequency. It is above zero.
-pub(super) fn squared_rarity(holders: usize, samples: usize) -> f32 {
-    ((samples + 1) as f64 / holders as f64).ln().powi(2) as f32
 }

@@ -6,7 +6,6 @@
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
 
-use super::index::squared_rarity;
 use super::{Sketch, SketchIndex};
 
 /// An indexed sample that is like the query.
@@ -131,13 +130,12 @@ impl SketchIndex {
             weights: Vec::new(),
             key_limit: known.len() as u32,
         };
-        let mut norm = 0.0;
-        for (found, uncovering) in found
-            .into_iter()
-            .zip(counts_below(&self.sorted_limits, hashes))
-        {
+        let (mut norm, mut uncovering) = (0.0, 0);
+        for (found, &hash) in found.into_iter().zip(hashes) {
+            let limits = self.sorted_limits[uncovering..].iter();
+            uncovering += limits.take_while(|&&limit| limit < hash).count();
             let holders = found.map_or(0, |(_, holders, _)| holders);
-            let weight = squared_rarity(
+            let weight = self.squared_rarity(
                 holders + newcomers,
                 self.limits.len() - uncovering + newcomers,
             );
@@ -259,13 +257,7 @@ impl SketchIndex {
     fn similarity(&self, query: &Query<'_>, marks: &mut Marks, sample: usize) -> f32 {
         let keys = self.keys.get(sample);
         let keys = &keys[..keys.partition_point(|&key| key < query.key_limit)];
-        let add = |[ours, theirs]: [f32; 2], index: usize| {
-            [
-                ours + query.weights[index][0],
-                theirs + query.weights[index][1],
-            ]
-        };
-        let [shared, as_indexed] = marks.places_of(keys).fold([0.0; 2], add);
+        let [shared, as_indexed] = shared_weights(marks, keys, &query.weights);
         let unshared = (self.norm(sample, keys.len()) - as_indexed).max(0.0);
         let own_norm = query.norms[query
             .hashes
@@ -290,21 +282,25 @@ impl Marks {
         keys.iter()
             .for_each(|&key| self.words[key as usize / 64] = 0);
     }
+}
 
-    /// For each of these keys that is marked, its index among the marked.
-    fn places_of(&mut self, keys: &[u32]) -> impl Iterator<Item = usize> {
-        self.found.resize(self.found.len().max(keys.len()), 0);
-        let (words, firsts, found) = (&self.words[..], &self.firsts[..], &mut self.found[..]);
-        let mut count = 0;
-        for &key in keys {
-            found[count] = key;
-            count += (words[key as usize / 64] >> (key % 64) & 1) as usize;
-        }
-        found[..count].iter().map(move |&key| {
-            let below = words[key as usize / 64] & ((1 << (key % 64)) - 1);
-            (firsts[key as usize / 64] + below.count_ones()) as usize
-        })
+/// The sums of the weights of those keys that are marked. The weights are those of the marked.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi2+popcnt"))]
+fn shared_weights(marks: &mut Marks, keys: &[u32], weights: &[[f32; 2]]) -> [f32; 2] {
+    marks.found.resize(marks.found.len().max(keys.len()), 0);
+    let (words, firsts, found) = (&marks.words[..], &marks.firsts[..], &mut marks.found[..]);
+    let mut count = 0;
+    for &key in keys {
+        found[count] = key;
+        count += (words[key as usize / 64] >> (key % 64) & 1) as usize;
     }
+    let mut sums = [0.0; 2];
+    for &key in &found[..count] {
+        let below = words[key as usize / 64] & ((1 << (key % 64)) - 1);
+        let [ours, theirs] = weights[(firsts[key as usize / 64] + below.count_ones()) as usize];
+        sums = [sums[0] + ours, sums[1] + theirs];
+    }
+    sums
 }
 
 /// For each bound, how many of the ascending numbers are below it. The searches go in step, so that

@@ -53,7 +53,7 @@ pub(super) fn section(report: &Report) -> Option<Section> {
         Block::Cards(cards.into_iter().flatten().collect()),
         Block::Charts(vec![charts::with_threshold(chart, report.forecast.above)]),
     ]);
-    if main.role == Role::Total && report.has_recent_level() {
+    if main.role == Role::Total {
         blocks.extend(drivers(asked).map(Block::Note));
     }
     Some(Section::new("Outlook", blocks))
