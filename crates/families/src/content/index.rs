@@ -22,12 +22,10 @@ const DESCRIBED_FAMILIES: usize = 3;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ContentIndex {
     pub(crate) sampling: Sampling,
-    /// The upper and lower halves of the keys, which ascend. An *entry* is an index into these.
-    upper: Vec<u32>,
-    lower: Vec<u32>,
-    pub(super) families: Vec<u32>,
-    /// How many of the family's samples hold each key.
-    pub(super) holders: Vec<u32>,
+    /// Four numbers for each key, in ascending order of the keys: its upper and lower half, its
+    /// family, and how many of that family's samples hold it. They lie together so that one read
+    /// from memory gives all. An *entry* is the index of a key.
+    entries: Vec<u32>,
     /// A bit for each key that only packed samples hold, so that it may be of a stub.
     packed_only: Vec<u32>,
     /// By family: how many of its samples have the view, and the sum of the holders of its keys.
@@ -75,10 +73,7 @@ impl ContentIndex {
     pub(super) fn new(sampling: Sampling, families: usize) -> Self {
         Self {
             sampling,
-            upper: Vec::new(),
-            lower: Vec::new(),
-            families: Vec::new(),
-            holders: Vec::new(),
+            entries: Vec::new(),
             packed_only: Vec::new(),
             sizes: vec![0; families],
             totals: vec![0; families],
@@ -92,15 +87,12 @@ impl ContentIndex {
 
     /// Adds a key that is higher than all before it.
     pub(super) fn push(&mut self, key: u64, family: FamilyId, holders: u32, is_packed_only: bool) {
-        let entry = self.upper.len();
+        let entry = self.entries().len();
         if is_packed_only {
             self.packed_only.resize(entry / 32 + 1, 0);
             self.packed_only[entry / 32] |= 1 << (entry % 32);
         }
-        self.upper.push((key >> 32) as u32);
-        self.lower.push(key as u32);
-        self.families.push(family.0);
-        self.holders.push(holders);
+        (self.entries).extend([(key >> 32) as u32, key as u32, family.0, holders]);
         self.totals[family.index()] += u64::from(holders);
         self.cores[family.index()] += u32::from(holders == self.sizes[family.index()]);
     }
@@ -170,19 +162,16 @@ impl ContentIndex {
         describe: impl Fn(&[Hit]) -> Vec<Finding>,
     ) -> Shared {
         let hit = |(&(_, position), entry): (&(u64, usize), Option<usize>)| {
-            entry.map(|entry| Hit {
-                family: 0,
-                holders: 0,
-                entry: entry as u32,
+            let [.., family, holders] = self.entries()[entry?];
+            Some(Hit {
+                family,
+                holders,
+                entry: entry? as u32,
                 position: position as u32,
             })
         };
         let entries = self.find(keys.iter().map(|it| it.0));
         let mut hits = Vec::from_iter(keys.iter().zip(entries).filter_map(hit));
-        for hit in &mut hits {
-            hit.family = self.families[hit.entry as usize];
-            hit.holders = self.holders[hit.entry as usize];
-        }
         let is_benign = |hit: &&Hit| Some(FamilyId(hit.family)) == benign;
         let benign_keys = read * hits.iter().filter(is_benign).count() as f32;
         let mut seen = HashSet::with_capacity(hits.len());
@@ -222,8 +211,7 @@ impl ContentIndex {
         let bucket = self.bucket_finder();
         let buckets = Vec::from_iter(keys.map(|key| (key, bucket(key))));
         let may_hold = |&(key, [start, _]): &(u64, [u32; 2])| {
-            let first = (self.upper.get(start as usize)).zip(self.lower.get(start as usize));
-            first.is_some_and(|(&upper, &lower)| u64::from(upper) << 32 | u64::from(lower) <= key)
+            (self.entries().get(start as usize)).is_some_and(|first| key_of(first) <= key)
         };
         let may_hold = Vec::from_iter(buckets.iter().map(may_hold));
         let entry = |((key, bucket), may_hold): (_, bool)| {
@@ -240,13 +228,13 @@ impl ContentIndex {
     fn bucket_finder(&self) -> impl Fn(u64) -> [u32; 2] {
         // Keys are spread evenly up to the limit, so their top bits tell about where they are.
         let bits = u64::BITS - self.sampling.limit.leading_zeros();
-        let shift = bits.saturating_sub(self.upper.len().max(2).ilog2()).max(32);
+        let shift = bits
+            .saturating_sub(self.entries().len().max(2).ilog2())
+            .max(32);
         let bucket = move |upper: u32| (u64::from(upper) >> (shift - 32)) as usize;
         let starts = self.buckets.get_or_init(|| {
-            let mut starts = vec![0; self.upper.last().map_or(0, |&last| bucket(last)) + 2];
-            self.upper
-                .iter()
-                .for_each(|&upper| starts[bucket(upper) + 1] += 1);
+            let mut starts = vec![0; self.entries().last().map_or(0, |last| bucket(last[0])) + 2];
+            (self.entries().iter()).for_each(|entry| starts[bucket(entry[0]) + 1] += 1);
             (1..starts.len()).for_each(|next| starts[next] += starts[next - 1]);
             starts
         });
@@ -259,13 +247,20 @@ impl ContentIndex {
     }
 
     pub(super) fn key(&self, entry: usize) -> u64 {
-        u64::from(self.upper[entry]) << 32 | u64::from(self.lower[entry])
+        key_of(&self.entries()[entry])
+    }
+
+    pub(super) fn entries(&self) -> &[[u32; 4]] {
+        self.entries.as_chunks().0
     }
 
     /// The keys of one family, ascending.
     pub(crate) fn keys_of(&self, family: FamilyId) -> Vec<u64> {
-        let entries = (0..self.families.len()).filter(|&it| self.families[it] == family.0);
-        entries.map(|entry| self.key(entry)).collect()
+        let entries = self
+            .entries()
+            .iter()
+            .filter(|&&[.., own, _]| own == family.0);
+        entries.map(key_of).collect()
     }
 
     /// The hits that the most samples hold, and among those the longest, without overlaps.
@@ -327,8 +322,7 @@ impl ContentIndex {
         stored::ContentIndex {
             kind: self.sampling.kind as u8,
             limit: self.sampling.limit,
-            entries: [&self.upper, &self.lower, &self.families, &self.holders]
-                .map(|it| Packed(it.clone())),
+            entries: Packed(self.entries.clone()),
             packed_only: Packed(self.packed_only.clone()),
             sizes: self.sizes.clone(),
             totals: self.totals.clone(),
@@ -346,17 +340,14 @@ impl ContentIndex {
     pub(crate) fn from_stored(it: stored::ContentIndex, view: View, count: usize) -> Option<Self> {
         let kinds = [KeyKind::Bytes, KeyKind::Words, KeyKind::Tokens];
         let (kind, limit) = (*kinds.get(usize::from(it.kind))?, it.limit);
-        let [upper, lower, families, holders] = it.entries.map(|it| it.0);
+        let (entries, rest) = it.entries.0.as_chunks();
         let [amount_weight, unit, coverage_weight] = it.scoring;
-        let is_sound = [lower.len(), families.len(), holders.len()] == [upper.len(); 3]
-            && upper.is_sorted()
-            && upper
-                .last()
-                .is_none_or(|&last| u64::from(last) <= limit >> 32)
-            && families
+        let is_sound = rest.is_empty()
+            && entries.is_sorted_by_key(key_of)
+            && entries.last().is_none_or(|last| key_of(last) <= limit)
+            && entries
                 .iter()
-                .max()
-                .is_none_or(|&last| (last as usize) < count)
+                .all(|&[.., family, _]| (family as usize) < count)
             && [it.sizes.len(), it.totals.len(), it.cores.len()] == [count; 3]
             && it
                 .runs
@@ -368,10 +359,7 @@ impl ContentIndex {
         };
         is_sound.then(|| Self {
             sampling: Sampling { view, kind, limit },
-            upper,
-            lower,
-            families,
-            holders,
+            entries: it.entries.0,
             packed_only: it.packed_only.0,
             sizes: it.sizes,
             totals: it.totals,
@@ -386,6 +374,10 @@ impl ContentIndex {
             with_run: OnceLock::new(),
         })
     }
+}
+
+fn key_of(&[upper, lower, ..]: &[u32; 4]) -> u64 {
+    u64::from(upper) << 32 | u64::from(lower)
 }
 
 pub(super) fn tokens_at(

@@ -90,10 +90,9 @@ pub(crate) fn grow_runs(
 impl ContentIndex {
     /// The keys that the most samples of each family hold, ascending.
     pub(crate) fn commonest(&self, benign: Option<FamilyId>) -> Vec<u64> {
-        let entries =
-            (0..self.families.len()).filter(|&it| Some(FamilyId(self.families[it])) != benign);
-        let mut entries =
-            Vec::from_iter(entries.map(|it| (self.families[it], !self.holders[it], it)));
+        let entries = self.entries().iter().enumerate();
+        let entries = entries.map(|(entry, &[.., family, holders])| (family, !holders, entry));
+        let mut entries = Vec::from_iter(entries.filter(|it| Some(FamilyId(it.0)) != benign));
         entries.par_sort_unstable();
         let quota = (RUNS / self.sizes.len()).max(RUNS_PER_FAMILY);
         let chosen = entries

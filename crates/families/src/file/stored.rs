@@ -136,8 +136,8 @@ pub(crate) struct ContentIndex {
     /// 0 for byte 8-grams, 1 for strings or imports, and 2 for n-grams of tokens.
     pub kind: u8,
     pub limit: u64,
-    /// The upper and lower halves of the keys, their families, and how many samples hold each.
-    pub entries: [Packed<u32>; 4],
+    /// For each key in turn: its upper and lower half, its family, and how many samples hold it.
+    pub entries: Packed<u32>,
     /// A bit for each key that only packed samples hold.
     pub packed_only: Packed<u32>,
     pub sizes: Vec<u32>,

@@ -10,6 +10,7 @@ const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
 const SALT: u32 = 0x5BD1_E995;
 /// So many low hashes of bytes are gathered before they are looked at.
 const BATCH: usize = 256;
+const RECENT_SLOTS: usize = 1 << 12;
 const LANES: usize = 32;
 
 /// Collects the lowest hashes of byte 4-grams, token 4-grams and single keys.
@@ -18,6 +19,8 @@ pub(crate) struct Sketcher {
     sketch: Sketch,
     /// The hashes of the sketch, which are in no order until it is finished.
     seen: HashSet<u32>,
+    /// Hashes of bytes that were taken lately, once there are any bytes.
+    recent: Vec<u32>,
     /// The last bytes of the run so far, at most three.
     tail: Vec<u8>,
 }
@@ -31,12 +34,15 @@ impl Sketcher {
                 limit: u32::MAX,
             },
             seen: HashSet::with_capacity(2 * size + 1),
+            recent: Vec::new(),
             tail: Vec::new(),
         }
     }
 
     /// Takes bytes that directly follow the previous ones.
     pub(crate) fn push_bytes(&mut self, bytes: &[u8]) {
+        // No slot starts with a hash that belongs in it.
+        (self.recent).extend(self.recent.len() as u32 + 1..=RECENT_SLOTS as u32);
         let mut seam = std::mem::take(&mut self.tail);
         seam.extend(bytes.iter().take(3));
         self.take_byte_grams(&seam);
@@ -83,8 +89,15 @@ impl Sketcher {
     fn take_byte_grams(&mut self, mut bytes: &[u8]) {
         let mut low = [0; BATCH];
         while bytes.len() >= LANES + 3 {
-            let count = low_hashes(&mut bytes, self.sketch.limit, &mut low);
-            low[..count].iter().for_each(|&hash| self.take(hash));
+            let (count, mut fresh) = (low_hashes(&mut bytes, self.sketch.limit, &mut low), 0);
+            // Code repeats itself, too irregularly for a branch.
+            for index in 0..count {
+                let hash = low[index];
+                let slot = &mut self.recent[hash as usize % RECENT_SLOTS];
+                low[fresh] = hash;
+                fresh += usize::from(std::mem::replace(slot, hash) != hash);
+            }
+            low[..fresh].iter().for_each(|&hash| self.take(hash));
         }
         bytes.windows(4).for_each(|gram| self.take(byte_hash(gram)));
     }
