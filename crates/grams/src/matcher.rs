@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::scan::{Filter, Item, TILE, Tiler};
+use crate::scan::{Filter, Item, StrideFilter, TILE, Tiler};
 use crate::{Error, MAX_N};
 
 /// Buckets for each gram, so that few other grams pass the filter.
@@ -35,6 +35,7 @@ pub struct Matcher<T> {
 #[derive(Debug, Clone)]
 struct LengthGroup<T> {
     n: usize,
+    stride: Option<StrideFilter>,
     filter: Filter,
     /// For each bucket of the filter, the range of `indices` that fall in it.
     buckets: HashMap<u32, (u32, u32)>,
@@ -89,6 +90,7 @@ impl<T: Item> LengthGroup<T> {
             .next_power_of_two();
         let mut group = Self {
             n: grams[0].1.len(),
+            stride: T::stride_filter(&Vec::from_iter(grams.iter().map(|it| it.1))),
             filter: Filter::empty(buckets.ilog2()),
             buckets: HashMap::default(),
             indices: Vec::new(),
@@ -153,7 +155,12 @@ impl<T: Item> Scan<'_, T> {
         let mut positions = [0; TILE + 8];
         for (group, (tiler, wanted)) in self.matcher.groups.iter().zip(&mut self.states) {
             tiler.push(items, |tile, start| {
-                let found = T::prefilter(tile, group.n, wanted, &mut positions);
+                let found = T::prefilter(
+                    tile,
+                    group.n,
+                    (group.stride.as_ref(), wanted),
+                    &mut positions,
+                );
                 let offset = self.offset.wrapping_add_signed(start as i64);
                 group.search(tile, offset, &positions[..found], wanted, &mut self.first);
             });

@@ -1,14 +1,24 @@
 //! What a matcher needs of bytes and of tokens.
 
-use super::{Filter, FirstByte, HashTest, Positions, Prefilter, byte_gram, hash_bytes};
+use super::{
+    Filter, FirstByte, HashTest, Positions, Prefilter, StrideFilter, byte_gram, hash_bytes,
+};
+
+type Filters<'a> = (Option<&'a StrideFilter>, &'a Filter);
 
 /// A byte or a token.
 pub trait Item: Copy + Eq {
     /// The hash of the `n`-gram at `position`.
     fn hash(tile: &[Self], position: usize, n: usize) -> u32;
 
-    /// Writes where the tile's grams pass `filter`, and counts the positions.
-    fn prefilter(tile: &[Self], n: usize, filter: &Filter, positions: &mut Positions) -> usize;
+    /// A faster first test for these grams, if there is one.
+    fn stride_filter(_: &[&[Self]]) -> Option<StrideFilter> {
+        None
+    }
+
+    /// Writes where the tile's grams pass the filters, and counts the positions.
+    fn prefilter(tile: &[Self], n: usize, filters: Filters<'_>, positions: &mut Positions)
+    -> usize;
 }
 
 impl Item for u8 {
@@ -17,7 +27,19 @@ impl Item for u8 {
         hash_bytes(byte_gram(tile, position, n))
     }
 
-    fn prefilter(tile: &[u8], n: usize, filter: &Filter, positions: &mut Positions) -> usize {
+    fn stride_filter(grams: &[&[u8]]) -> Option<StrideFilter> {
+        StrideFilter::new(grams)
+    }
+
+    fn prefilter(
+        tile: &[u8],
+        n: usize,
+        (stride, filter): Filters<'_>,
+        positions: &mut Positions,
+    ) -> usize {
+        if let Some(stride) = stride {
+            return stride.run(tile, n, filter, positions);
+        }
         Prefilter {
             n,
             test: HashTest::Filter(filter),
@@ -38,7 +60,12 @@ impl Item for u32 {
         )
     }
 
-    fn prefilter(tile: &[u32], n: usize, filter: &Filter, positions: &mut Positions) -> usize {
+    fn prefilter(
+        tile: &[u32],
+        n: usize,
+        (_, filter): Filters<'_>,
+        positions: &mut Positions,
+    ) -> usize {
         let factor = factor(n);
         let mut state = tile[..n - 1]
             .iter()

@@ -7,6 +7,7 @@ mod item;
 mod prefilter;
 mod recent_keys;
 mod repeat_filter;
+mod stride;
 mod tiles;
 
 pub(crate) use filter::Filter;
@@ -14,6 +15,7 @@ pub(crate) use item::Item;
 pub(crate) use prefilter::{FirstByte, HashTest, Prefilter, byte_gram, hash_bytes, hash_tile};
 pub(crate) use recent_keys::RecentKeys;
 pub(crate) use repeat_filter::RepeatFilter;
+pub(crate) use stride::StrideFilter;
 pub(crate) use tiles::{Tiler, read_tiles};
 
 /// The most grams that are handled at once, so that every stage works in the first-level cache.
