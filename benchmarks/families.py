@@ -1,4 +1,4 @@
-"""Training and classifying: beside YARA-X, hashlib and py-tlsh, and a single file from start to exit."""
+"""Training and classifying beside YARA-X, hashlib and py-tlsh, and one file from start to exit."""
 
 import csv
 import hashlib

@@ -66,7 +66,8 @@ fn parses<T: 'static>(flag: &Arg) -> bool {
 }
 
 fn value_type(flag: &Arg) -> &'static str {
-    let types: [(fn(&Arg) -> bool, _); 10] = [
+    type Test = fn(&Arg) -> bool;
+    let types: [(Test, _); 10] = [
         (parses::<bool>, "bool"),
         (parses::<PathBuf>, "path"),
         (parses::<usize>, "int"),

@@ -15,7 +15,15 @@ impl Extractor for Bytes {
 
     fn features(&self) -> &'static [Feature] {
         use Feature::*;
-        &[Bytes, ByteCounts, Strings, Structure, Sketches, ByteMarkov, BytePatterns]
+        &[
+            Bytes,
+            ByteCounts,
+            Strings,
+            Structure,
+            Sketches,
+            ByteMarkov,
+            BytePatterns,
+        ]
     }
 
     fn source(&self) -> Wanted {
