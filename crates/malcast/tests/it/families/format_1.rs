@@ -17,7 +17,7 @@ pub fn fixture(name: &str) -> PathBuf {
 
 /// Numbers may differ as logarithms do from one platform to the next, and fields may be added.
 #[track_caller]
-fn assert_holds(found: &Value, expected: &Value, place: &str) {
+pub fn assert_holds(found: &Value, expected: &Value, place: &str) {
     match (found, expected) {
         (Value::Object(_), Value::Object(fields)) => {
             for (key, value) in fields {

@@ -4,6 +4,7 @@ mod corpus;
 mod exchange;
 mod features;
 mod format_1;
+mod format_2;
 mod inspect;
 mod labels;
 mod mistakes;

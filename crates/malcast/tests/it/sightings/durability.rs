@@ -101,8 +101,8 @@ fn a_kill_with_the_file_half_written_is_rolled_back() {
 fn a_killed_migration_leaves_the_store_of_format_1() {
     let mut half_written = 0;
     for blocks in (32..).step_by(64) {
-        let sandbox = frozen::frozen();
-        let (before, bytes) = (frozen::rows_of_format_1(&sandbox), || {
+        let sandbox = format_1::frozen();
+        let (before, bytes) = (format_1::rows_of_format_1(&sandbox), || {
             std::fs::read(sandbox.path("default.db")).unwrap()
         });
         let whole = bytes();
@@ -114,7 +114,7 @@ fn a_killed_migration_leaves_the_store_of_format_1() {
         half_written += usize::from(bytes() != whole);
         assert_eq!(series(&sandbox, "--source malwarebazaar"), ["all: 2 3 0*"]);
         assert_eq!(
-            (frozen::rows_of_format_1(&sandbox), bytes()),
+            (format_1::rows_of_format_1(&sandbox), bytes()),
             (before, whole)
         );
     }
