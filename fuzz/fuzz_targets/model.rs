@@ -2,7 +2,7 @@
 #![no_main]
 
 use malcast_families::tables::{FeatureColumn, FeatureTable};
-use malcast_families::{Judging, Model};
+use malcast_families::{Model, VerdictOptions};
 use malcast_samples::Handle;
 
 /// Between them, these have every view of a file.
@@ -42,13 +42,13 @@ fn open(version: u32, body: &[u8]) {
 fn exercise(model: &Model) {
     model.summary();
     model.suspects();
-    let judging = Judging {
+    let options = VerdictOptions {
         refusal: Some(0.1),
         evidence: 10,
-        ..Judging::default()
+        ..VerdictOptions::default()
     };
     for (name, content) in SAMPLES {
-        let _ = model.classify(&Handle::from_bytes(name, content.into(), None), &judging);
+        let _ = model.classify(&Handle::from_bytes(name, content.into(), None), &options);
     }
     let columns = model.vectorizer().headings().into_iter();
     let table = FeatureTable {
@@ -62,6 +62,6 @@ fn exercise(model: &Model) {
         ..FeatureTable::default()
     };
     if let Ok((measure, _)) = model.vectorizer().measure_table(&table) {
-        model.judge(&[measure(0)], &judging);
+        model.classify_measured(&[measure(0)], &options);
     }
 }

@@ -50,7 +50,7 @@ class Model:
         return Result(self._native.summary())
 
     def importances(self) -> dict[str, float]:
-        """Each feature's share in what speaks for the training samples' own families."""
+        """Each feature's share in the evidence for the training samples' own families."""
         with Call("inspect", {}) as call:
             return dict(self._native.importances(call.native()))
 

@@ -189,7 +189,7 @@ class FamilyClassifier(ClassifierMixin, BaseEstimator):
         return probabilities
 
     def novelty(self, X: Any) -> NDArray[numpy.float64]:
-        """How unlike every class each sample is; higher is stranger."""
+        """How unlike every class each sample is; higher is more novel."""
         return numpy.array(self.verdicts(X)["novelty"])
 
     def verdicts(self, X: Any, *, explain: bool = False, probabilities: bool = False) -> Result:

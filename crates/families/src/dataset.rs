@@ -114,7 +114,7 @@ impl Dataset {
         Ok(dataset)
     }
 
-    /// All that judging needs, and not yet all that fitting does.
+    /// All that classifying needs, and not yet all that fitting does.
     pub(crate) fn indexed(
         purpose: Purpose,
         corpus: &Corpus,

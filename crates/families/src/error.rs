@@ -1,4 +1,4 @@
-//! Why samples could not be learned from or judged.
+//! Why samples could not be learned from or classified.
 
 use malcast_progress::Cancelled;
 use malcast_source::{Fault, Unreadable};

@@ -56,7 +56,7 @@ pub use family_id::FamilyId;
 pub use features::{Measured, TrainingSample, Vectorizer};
 pub use malcast_names::{BENIGN, UNKNOWN};
 pub use model::{
-    Estimate, FamilySummary, Judging, Model, SimilarSample, Summary, Suspect, ViewSummary,
+    Estimate, FamilySummary, Model, SimilarSample, Summary, Suspect, VerdictOptions, ViewSummary,
 };
 pub use passes::{Count, Counts, Failures, Partial, Pass, Task, Threads, Workers};
 pub use recipe::{Feature, Recipe, Selection};

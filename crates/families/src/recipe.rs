@@ -149,7 +149,7 @@ pub struct Recipe {
     pub n: usize,
     /// How many to keep of each kind: 500 overall, or for each family a number that suits their count.
     pub k: Option<usize>,
-    /// Whether samples are taken apart, or read as their files lie.
+    /// Whether samples are taken apart, or read as whole files.
     pub unwraps: bool,
 }
 
@@ -190,7 +190,7 @@ impl Recipe {
         if self.unwraps {
             handle.clone()
         } else {
-            handle.as_it_lies()
+            handle.without_unwrapping()
         }
     }
 

@@ -23,7 +23,7 @@ pub struct Verdict {
     pub guess: String,
     /// That of the guess, given that the sample is of a known family.
     pub probability: f32,
-    /// Finite, and higher for a stranger sample.
+    /// Finite, and higher for a sample that is less like the training samples.
     pub novelty: f32,
     /// The novelty above which it is not near its guess, if the model refuses at all.
     pub threshold: Option<f32>,
@@ -45,7 +45,7 @@ pub struct Verdict {
     /// What it was taken apart into. A file that is one plain part has none.
     #[serde(default)]
     pub parts: Vec<PartVerdict>,
-    /// The views that it was judged on.
+    /// The views that the verdict rests on.
     pub views: Vec<View>,
     pub runner_up: Option<RunnerUp>,
     pub nearest: Option<NearestSample>,
@@ -68,7 +68,7 @@ pub struct Verdict {
 pub struct PartVerdict {
     #[serde(flatten)]
     pub part: Part,
-    /// Its own verdict, where several parts were judged.
+    /// Its own verdict, where several parts were classified.
     pub family: Option<String>,
 }
 
@@ -103,7 +103,7 @@ impl std::fmt::Display for PartVerdict {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
-    /// There is nothing in it to judge.
+    /// There is nothing in it to classify.
     Empty,
     /// It is near no family, and shares too little with any.
     UnlikeEveryFamily,

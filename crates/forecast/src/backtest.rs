@@ -298,7 +298,7 @@ pub fn backtest(
         factors: candidates
             .windows(2)
             .find(|pair| pair[0].has_factors())
-            .map(|pair| judge_factors(&pair[0], &pair[1])),
+            .map(|pair| compare_factors(&pair[0], &pair[1])),
         method: first.settings.method,
         series: scored.map(record).collect(),
     })
@@ -368,7 +368,7 @@ fn candidates(settings: &Settings, plan: &BacktestPlan, series: usize) -> Vec<Ca
     candidates
 }
 
-fn judge_factors(with: &Candidate, without: &Candidate) -> FactorVerdict {
+fn compare_factors(with: &Candidate, without: &Candidate) -> FactorVerdict {
     let gain = with.total.gain_over(&without.total);
     let savings: Vec<f64> = without
         .by_origin

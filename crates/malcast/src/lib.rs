@@ -14,8 +14,8 @@
 //!
 //! let model = families::train(&[folder.join("samples")], &Default::default(), &context)?.value;
 //! let queue = [folder.join("queue")];
-//! let judged = families::classify(&model, &queue, &Default::default(), &context)?.value;
-//! assert!(judged.verdicts.iter().any(|verdict| verdict.family == families::UNKNOWN));
+//! let classified = families::classify(&model, &queue, &Default::default(), &context)?.value;
+//! assert!(classified.verdicts.iter().any(|verdict| verdict.family == families::UNKNOWN));
 //!
 //! let counts = series::Input::File(folder.join("counts.csv"));
 //! let forecast = series::forecast(counts, &Default::default(), &context)?.value;

@@ -21,7 +21,7 @@ impl<T> Outcome<T> {
         }
     }
 
-    /// Another result with the same remarks.
+    /// Another result with the same warnings.
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Outcome<U> {
         Outcome {
             value: change(self.value),
@@ -30,7 +30,7 @@ impl<T> Outcome<T> {
         }
     }
 
-    /// Takes over the remarks of a step, and gives its result.
+    /// Takes over the warnings of a step, and gives its result.
     pub fn absorb<U>(&mut self, step: Outcome<U>) -> U {
         self.warnings.extend(step.warnings);
         self.unreadable.extend(step.unreadable);

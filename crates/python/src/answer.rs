@@ -29,7 +29,7 @@ impl<T: Tabular + Serialize + Send + Sync + 'static> Value for Outcome<T> {
     }
 }
 
-/// A result with its remarks.
+/// A result with its warnings.
 #[pyclass(frozen, module = "malcast._native")]
 pub(crate) struct Answer {
     value: Box<dyn Value>,

@@ -65,7 +65,7 @@ impl Rows {
             ))
         });
         let dates = dates.transpose()?;
-        let (corpus, remarks) = match self {
+        let (corpus, warnings) = match self {
             Self::Frame(frame, is_matrix) => {
                 let mut table = table_of(frame.get(), *is_matrix, options.table_options())?;
                 if let Some(families) = labels.families {
@@ -95,8 +95,8 @@ impl Rows {
                 Corpus::read(samples, None, &views, context.workers(), &context.progress)?
             }
         };
-        outcome.warnings.extend(remarks.warnings);
-        outcome.unreadable.extend(remarks.unreadable);
+        outcome.warnings.extend(warnings.warnings);
+        outcome.unreadable.extend(warnings.unreadable);
         let weight = |row: usize| Some(labels.weights.as_ref()?[row]);
         Ok(outcome.map(|()| corpus.weighted(weight)))
     }

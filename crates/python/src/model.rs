@@ -15,7 +15,7 @@ use crate::errors::{ModelError, exception};
 use crate::given::{Item, a_sample_each, all_samples};
 use crate::labelled::{Labels, Rows, table_of};
 
-/// One sample up to this size is judged on the calling thread: that ends before anyone presses
+/// One sample up to this size is classified on the calling thread: that ends before anyone presses
 /// Ctrl-C, and starting threads would take longer than the smallest do.
 const SMALL_SAMPLE: usize = 4 << 20;
 
@@ -103,7 +103,7 @@ impl Model {
         Outcome::new(self.0.summary()).into()
     }
 
-    /// Judges every sample in the items.
+    /// Classifies every sample in the items.
     fn classify(&self, py: Python<'_>, items: Vec<Item>, call: &Call) -> PyResult<Answer> {
         let (model, options) = (self.0.clone(), call.options::<ClassifyOptions>()?);
         if let [Item::Memory(_, bytes)] = &items[..]
@@ -113,9 +113,9 @@ impl Model {
             && options.html.is_none()
             && !options.store.record
         {
-            let judged =
+            let classified =
                 py.detach(|| classify_items(&model, &items, &options, &Context::default()));
-            return judged.map(Answer::from).map_err(exception);
+            return classified.map(Answer::from).map_err(exception);
         }
         call.run(py, move |context| {
             classify_items(&model, &items, &options, context).map(Answer::from)

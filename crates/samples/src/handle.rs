@@ -37,7 +37,7 @@ impl Handle {
     }
 
     /// The same sample, read as the bytes of its file: no wrapper is opened, and no runtime left out.
-    pub fn as_it_lies(&self) -> Self {
+    pub fn without_unwrapping(&self) -> Self {
         Self {
             unwraps: false,
             ..self.clone()

@@ -14,7 +14,7 @@ use crate::{Error, Handle, Kind, Part, Sample, Wanted};
 
 const CHUNK: u64 = 128 << 10;
 
-/// The facts of one sample. Its size and hashes are those of its file as it lies, so that they can
+/// The facts of one sample. Its size and hashes are those of its whole file, so that they can
 /// be looked up elsewhere; for a pair of listings, that is the `.bytes` file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Inspection {
@@ -39,7 +39,7 @@ pub struct Inspection {
 }
 
 impl Handle {
-    /// Reads the sample twice: taken apart, and as it lies.
+    /// Reads the sample twice: taken apart, and as a whole file.
     pub fn inspect(&self) -> Result<Inspection, Error> {
         let sample = self.load(Wanted::STRUCTURE)?;
         let file = &self.files[0];
@@ -55,12 +55,12 @@ impl Handle {
             } else {
                 sample.parts.all
             },
-            ..entry.read(as_it_lies)?
+            ..entry.read(of_whole_file)?
         })
     }
 }
 
-fn as_it_lies(file: &mut dyn Read) -> io::Result<Inspection> {
+fn of_whole_file(file: &mut dyn Read) -> io::Result<Inspection> {
     let (mut file, mut hashes) = (Hashing::new(file, HASHES), Sample::default());
     let (mut tlsh, mut size) = (TlshGenerator::new(), 0);
     let (mut chunk, mut held) = (Vec::new(), Vec::new());

@@ -10,13 +10,13 @@ bitflags::bitflags! {
     pub struct Wanted: u16 {
         /// Never loaded, but streamed: see [`Handle::stream_bytes`](crate::Handle::stream_bytes).
         const BYTES = 1;
-        /// The [`Marks`] of the executables among its bytes, unless it is read as it lies.
+        /// The [`Marks`] of the executables among its bytes, if it is unwrapped.
         const MARKS = 1 << 15;
         const STRINGS = 1 << 1;
         const OPCODES = 1 << 2;
         const CALLS = 1 << 3;
         const IMPORTS = 1 << 4;
-        /// Of a file that is read as it lies, this also tells whether it is packed, or .NET.
+        /// Of a file that is not unwrapped, this also tells whether it is packed, or .NET.
         const STRUCTURE = 1 << 5;
         const SHA256 = 1 << 6;
         const MD5 = 1 << 7;
@@ -110,7 +110,7 @@ pub struct Platform {
 pub struct Sample {
     pub kind: Kind,
     pub platform: Platform,
-    /// Empty for a file that is read as it lies.
+    /// Empty for a file that is not unwrapped.
     pub parts: Parts,
     /// Whether its bytes leave out some of its file's, such as a runtime or an overlay.
     pub is_excerpt: bool,

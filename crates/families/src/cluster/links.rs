@@ -11,19 +11,19 @@ use super::space::{Space, spread};
 use crate::Match;
 
 /// So many samples show how like the corpus at large a sample is.
-const BYSTANDERS: usize = 16;
+const BASELINE_SAMPLES: usize = 16;
 /// A neighbour has to be so many times as similar as the least similar quarter of those,
 const CONTRAST: f32 = 2.0;
 /// but chance alone gives less than this,
 const CHANCE: f32 = 0.01;
 /// and this is enough in any corpus, for the corpus may be all of one family.
-const KINDRED: f32 = 0.25;
+const AMPLE_SIMILARITY: f32 = 0.25;
 /// A sample calls close what its third nearest is: the first may be a mere copy.
 const CLOSE_RANK: usize = 2;
 const SHARPNESS: i32 = 4;
 /// Rarity hides what a family shares if it is large. So two samples that are left without links
 /// are linked if they have this much in common, rare or not,
-const COMMON_GROUND: f32 = 0.35;
+const LEAST_PLAIN_SIMILARITY: f32 = 0.35;
 /// or, where unrelated samples share libraries, joined if they have this much.
 const NEAR_DUPLICATE: f32 = 0.95;
 
@@ -49,7 +49,7 @@ impl Linking {
             Self::Majority => vec![0.5f32.powf(1.0 / resolution as f32); samples],
             Self::Contrast => {
                 let all = Vec::from_iter(0..samples);
-                let others = spread(&all, BYSTANDERS);
+                let others = spread(&all, BASELINE_SAMPLES);
                 let least = |&sample: &usize| least_similarity(space.matches(sample, &others));
                 all.par_iter().map(least).collect()
             }
@@ -87,7 +87,7 @@ pub(super) fn links(space: &dyn Space, nearest: &[Vec<Match>], resolution: f64) 
     let mut joined = Vec::new();
     match space.linking() {
         Linking::Contrast => {
-            let pairs = leftover_pairs(space, nearest, &edges, COMMON_GROUND);
+            let pairs = leftover_pairs(space, nearest, &edges, LEAST_PLAIN_SIMILARITY);
             edges.extend(pairs.into_iter().map(|(a, b)| (a as u32, b as u32, 1.0)));
         }
         Linking::Majority => {
@@ -123,5 +123,5 @@ fn least_similarity(mut other_samples: Vec<Match>) -> f32 {
     let usual = other_samples
         .get(other_samples.len() / 4)
         .map_or(0.0, |found| found.similarity);
-    (CONTRAST * usual).clamp(CHANCE, KINDRED)
+    (CONTRAST * usual).clamp(CHANCE, AMPLE_SIMILARITY)
 }

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 
 use super::space::{Space, spread};
 
-/// So many members speak for a community.
-const DELEGATES: usize = 8;
-/// So many of a delegate's nearest delegates propose a merger.
+/// So many members represent a community.
+const REPRESENTATIVES: usize = 8;
+/// So many of a representative's nearest representatives propose a merger.
 const PROPOSALS: usize = 12;
 /// The odds of the similarity between two communities have to be this share of those within the
 /// tighter one. Odds serve alike where samples share little and where they differ little.
-const KINSHIP: f32 = 0.7;
+const LEAST_ODDS_RATIO: f32 = 0.7;
 /// Differences above this similarity make no other family.
 const SAME: f32 = 0.9;
 
@@ -26,25 +26,29 @@ pub(super) fn merged(
     resolution: f64,
     progress: &Progress,
 ) -> Result<Vec<Vec<usize>>, Cancelled> {
-    let least = KINSHIP.powf(1.0 / resolution as f32);
+    let least = LEAST_ODDS_RATIO.powf(1.0 / resolution as f32);
     loop {
-        let delegates: Vec<Vec<usize>> = communities
+        let representatives: Vec<Vec<usize>> = communities
             .iter()
-            .map(|members| spread(members, DELEGATES))
+            .map(|members| spread(members, REPRESENTATIVES))
             .collect();
-        let within: Vec<f32> = delegates
+        let within: Vec<f32> = representatives
             .par_iter()
             .map(|own| mean_similarity(space, own, own))
             .collect();
-        let kinship = |(a, b): (usize, usize)| {
-            let between = odds(mean_similarity(space, &delegates[a], &delegates[b]));
+        let odds_ratio = |(a, b): (usize, usize)| {
+            let between = odds(mean_similarity(
+                space,
+                &representatives[a],
+                &representatives[b],
+            ));
             (between / odds(within[a].max(within[b])), a, b)
         };
-        let mut pairs: Vec<_> = proposals(space, &delegates, progress)?
+        let mut pairs: Vec<_> = proposals(space, &representatives, progress)?
             .into_par_iter()
-            .map(kinship)
+            .map(odds_ratio)
             .collect();
-        pairs.retain(|&(kinship, ..)| kinship >= least);
+        pairs.retain(|&(odds_ratio, ..)| odds_ratio >= least);
         if pairs.is_empty() {
             return Ok(communities);
         }
@@ -72,13 +76,13 @@ fn odds(similarity: f32) -> f32 {
     similarity.min(SAME) / (1.0 - similarity.min(SAME))
 }
 
-/// The pairs of communities, of two members or more, that have delegates near one another.
+/// The pairs of communities, of two members or more, that have representatives near one another.
 fn proposals(
     space: &dyn Space,
-    delegates: &[Vec<usize>],
+    representatives: &[Vec<usize>],
     progress: &Progress,
 ) -> Result<BTreeSet<(usize, usize)>, Cancelled> {
-    let plural = delegates
+    let plural = representatives
         .iter()
         .enumerate()
         .filter(|(_, own)| own.len() > 1);

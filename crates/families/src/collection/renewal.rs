@@ -1,4 +1,4 @@
-//! The model of a changed collection, and the earlier samples that it judges otherwise.
+//! The model of a changed collection, and the earlier samples whose verdicts it changes.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Change, ChangeKind, Collection};
 use crate::dataset::Purpose;
-use crate::{Corpus, Dataset, Error, Judging, Model, Warnings, Workers};
+use crate::{Corpus, Dataset, Error, Model, VerdictOptions, Warnings, Workers};
 
 /// Where the learners are kept, a new sample is taken to affect so many samples of other families.
 const AFFECTED: usize = 8;
@@ -52,12 +52,12 @@ impl Renewal<'_> {
             (self.model.refit(dataset, seed, self.progress)?, members)
         };
         members.retain(|&member| origins[member].is_some());
-        let changes = self.judged_otherwise(&model, &corpus, members, &origins)?;
+        let changes = self.changed_verdicts(&model, &corpus, members, &origins)?;
         Ok((model, changes))
     }
 
     /// Those of the members that the new model gives neither their family nor their former verdict.
-    fn judged_otherwise(
+    fn changed_verdicts(
         &self,
         model: &Model,
         corpus: &Corpus,
@@ -67,13 +67,13 @@ impl Renewal<'_> {
         let family =
             |member: usize| Some(&corpus.families()[corpus.members()[member].family?.index()]);
         let verdicts = self.verdicts(model, corpus, &members)?;
-        let misjudged = members.into_iter().zip(verdicts);
-        let misjudged = Vec::from_iter(misjudged.filter(|it| family(it.0) != Some(&it.1)));
-        if misjudged.is_empty() {
+        let misclassified = members.into_iter().zip(verdicts);
+        let misclassified = Vec::from_iter(misclassified.filter(|it| family(it.0) != Some(&it.1)));
+        if misclassified.is_empty() {
             return Ok(Vec::new());
         }
         let former = Corpus::of_collection(Collection::of(self.model)?, self.workers.clone())?;
-        let samples = Vec::from_iter(misjudged.iter().filter_map(|it| origins[it.0]));
+        let samples = Vec::from_iter(misclassified.iter().filter_map(|it| origins[it.0]));
         let before = self.verdicts(self.model, &former, &samples)?;
         let change = |((member, after), before): ((usize, String), String)| {
             let index = self.model.families().iter().position(|it| *it == before);
@@ -84,7 +84,7 @@ impl Renewal<'_> {
                 after: Some(after),
             })
         };
-        Ok(misjudged
+        Ok(misclassified
             .into_iter()
             .zip(before)
             .filter_map(change)
@@ -99,17 +99,17 @@ impl Renewal<'_> {
         members: &[usize],
     ) -> Result<Vec<String>, Error> {
         let progress = self.progress;
-        progress.stage("Judging the training samples", members.len() as u64);
-        let judge = |batch: &[usize]| {
+        progress.stage("Classifying the training samples", members.len() as u64);
+        let classify = |batch: &[usize]| {
             let measured =
                 (model.vectorizer()).measure_members(corpus, batch, &progress.muted())?;
             progress.advance(batch.len() as u64)?;
-            let verdicts = model.judge(&measured, &Judging::default());
+            let verdicts = model.classify_measured(&measured, &VerdictOptions::default());
             Ok(Vec::from_iter(verdicts.into_iter().map(|it| it.family)))
         };
         let batches = members
             .par_chunks(model.batch_size(members.len()))
-            .map(judge);
+            .map(classify);
         Ok(batches.collect::<Result<Vec<_>, Error>>()?.concat())
     }
 }

@@ -25,17 +25,17 @@ pub(super) struct Matches {
     /// It gives the keys of the matches.
     pub(super) sampling: Sampling,
     sizes: [usize; 2],
-    pub(super) all: Vec<Match>,
+    pub(super) all: Vec<SharedItem>,
 }
 
-pub(super) struct Match {
+pub(super) struct SharedItem {
     pub(super) shared: SharedContent,
     pub(super) keys: Vec<u64>,
     /// What it adds to the totals.
     amount: usize,
 }
 
-impl Match {
+impl SharedItem {
     /// Unless it is common already, it becomes so if most of its keys up to a limit are held.
     pub(super) fn mark_if_held(&mut self, limit: u64, is_held: impl Fn(u64) -> bool) {
         let known = || self.keys.iter().filter(|&&key| key <= limit);
@@ -86,7 +86,7 @@ impl Matches {
                 content: view.extractor().word_content(text.to_owned()),
             };
             let keys = vec![word_key(text)];
-            matches.all.push(Match {
+            matches.all.push(SharedItem {
                 shared,
                 keys,
                 amount: 1,
@@ -187,7 +187,7 @@ impl Matches {
         let keys = ours
             .keys_at(run.positions.start..run.positions.end + 1 - gram)
             .collect();
-        self.all.push(Match {
+        self.all.push(SharedItem {
             shared,
             keys,
             amount: run.items.len(),

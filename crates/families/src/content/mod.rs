@@ -2,7 +2,7 @@
 //!
 //! - `keys`: a sample's byte 8-grams, strings, imports and token n-grams, sampled by their hashes
 //! - `index`: the keys that are exclusive, and which of them a new sample holds
-//! - `score`: how much those speak for a family
+//! - `score`: how much evidence those are for a family
 //! - `training`: building that index, and what each training sample would find in it
 //! - `runs`: a shared 8-gram, grown to the bytes that are shared around it
 //! - `finding`: such content, ready to be shown

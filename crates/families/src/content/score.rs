@@ -1,4 +1,4 @@
-//! How much the exclusive content that a sample holds speaks for a family.
+//! How much evidence for a family a sample's exclusive content is.
 
 use serde::{Deserialize, Serialize};
 

@@ -43,7 +43,7 @@ pub(crate) fn index_content(
         index.sizes[label.0 as usize] += 1;
         *group_sizes.entry(label).or_default() += 1;
     }
-    let (mut tallies, mut by_family) = (vec![Tally::default(); labels.len()], Vec::new());
+    let (mut tallies, mut by_family) = (vec![HolderSums::default(); labels.len()], Vec::new());
     for holders in entries.chunk_by(|one, next| one.0 == next.0) {
         let families = holders.chunk_by(|one, next| label(one).0 == label(next).0);
         by_family.clear();
@@ -106,7 +106,7 @@ impl ContentIndex {
 
 /// How many samples hold each of one training sample's keys, summed over those keys.
 #[derive(Clone, Default)]
-struct Tally {
+struct HolderSums {
     /// For the keys that are exclusive to its family: the samples of other groups, and of its own.
     outside: usize,
     inside: usize,
@@ -114,7 +114,7 @@ struct Tally {
     rivals: BTreeMap<FamilyId, [usize; 2]>,
 }
 
-impl Tally {
+impl HolderSums {
     fn count(&mut self, in_family: usize, in_group: usize, rival: Option<(FamilyId, usize)>) {
         if let Some((family, holders)) = rival {
             let [known, hidden] = self.rivals.entry(family).or_default();

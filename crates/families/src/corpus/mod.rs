@@ -63,7 +63,7 @@ impl Corpus {
     }
 
     /// Gives samples the families that [`read`](Self::read) would, and no views. Their files are
-    /// taken as they lie. A sample is read
+    /// not unwrapped. A sample is read
     /// only if its label may name a hash, or names another file too.
     pub fn list(
         mut samples: Vec<Labelled>,
@@ -73,7 +73,7 @@ impl Corpus {
     ) -> Result<(Self, Warnings), Error> {
         samples
             .iter_mut()
-            .for_each(|it| it.handle = it.handle.as_it_lies());
+            .for_each(|it| it.handle = it.handle.without_unwrapping());
         let mut hashes = vec![Wanted::empty(); samples.len()];
         let mut namesakes = BTreeMap::<_, Vec<usize>>::new();
         for (index, sample) in samples.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Each two results, compared on the test samples that both judged.
+//! Each two results, compared on the test samples that both classified.
 
 use rayon::prelude::*;
 

@@ -2,7 +2,7 @@
 //!
 //! - `subjects`: the labelled samples, of one corpus or of two
 //! - `rounds`: who is trained on and who is tested, round by round
-//! - `trial`: choosing features, fitting and judging, on one round's training samples alone
+//! - `trial`: choosing features, fitting and classifying, on one round's training samples alone
 //! - `score`, `names`, `unseen` and `suspects`: what the verdicts show
 //! - `predictions`: those verdicts, sample by sample
 //! - `differences`, `paired_test` and `student`: whether two results differ beyond chance

@@ -2,7 +2,7 @@
 //!
 //! A sample's *gain* is 1 if only the first is right, -1 if only the second is, and else 0. The
 //! difference is the mean gain `d` of the `n` samples. Grouped samples gain together, and so do
-//! those that one fold's models judge. For `c` clusters of either kind, the variance of `d` is
+//! those that one fold's models classify. For `c` clusters of either kind, the variance of `d` is
 //!
 //! `V = c / (c - 1) * sum over clusters of (gain - d * size)^2 / n^2`.
 //!
@@ -22,7 +22,7 @@ pub(super) const LEVEL: f64 = 0.05;
 /// Fewer folds too often hide an excess by chance, so their own degrees of freedom count.
 const FEWEST_FOLDS: f64 = 5.0;
 
-/// A sample that both classifiers judged.
+/// A sample that both classifiers tested.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pair {
     /// Its set of grouped samples.

@@ -17,7 +17,7 @@ pub struct Evaluation {
     pub split: SplitSummary,
     /// One for each feature set and learner, in the order in which they were asked for.
     pub results: Vec<Score>,
-    /// The index in `results` of the most accurate, of those that judged the most samples.
+    /// The index in `results` of the most accurate, of those that tested the most samples.
     pub best: usize,
     /// Samples that the best result puts firmly in another family, the clearest case first.
     pub suspects: Vec<Suspect>,
@@ -55,13 +55,13 @@ impl Evaluation {
 #[derive(Debug, Clone, PartialEq)]
 pub struct FamilyAccuracy<'a> {
     pub family: &'a str,
-    /// The most of its samples that a result judged.
+    /// The most of its samples that a result tested.
     pub samples: usize,
-    /// One for each result; none where it judged no sample of the family.
+    /// One for each result; none where it tested no sample of the family.
     pub accuracies: Vec<Option<f64>>,
 }
 
-/// A paired test of two results' accuracy, on the test samples that both judged.
+/// A paired test of two results' accuracy, on the test samples that both classified.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Difference {
     /// Their indexes in the evaluation's results.
@@ -119,7 +119,7 @@ pub struct SplitSummary {
     /// Labelled samples, a separate test set's included.
     pub samples: usize,
     pub families: usize,
-    /// Samples that were held out and judged.
+    /// Samples that were held out and classified.
     pub tested: usize,
     /// Samples that repeat another's content.
     pub identical: usize,
@@ -143,7 +143,7 @@ pub struct Score {
     pub learner: Learner,
     /// The feature set's name.
     pub features: String,
-    /// Test samples judged: those that have what the features are made from.
+    /// Test samples that were classified: those that have what the features are made from.
     pub samples: usize,
     pub errors: usize,
     pub accuracy: f64,
@@ -224,7 +224,7 @@ pub struct Confusion {
 pub struct Unseen {
     /// Test samples of families that training lacked.
     pub samples: usize,
-    /// The chance that one of them has a higher novelty than a sample of a known family, judged
+    /// The chance that one of them has a higher novelty than a sample of a known family, scored
     /// by the same model: the mean over the models.
     pub auroc: f64,
     /// The share of them whose verdict is `unknown`.

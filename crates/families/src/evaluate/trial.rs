@@ -1,4 +1,4 @@
-//! Choosing features, fitting and judging, each on one round's training samples alone.
+//! Choosing features, fitting and classifying, each on one round's training samples alone.
 
 use malcast_learn::Learner;
 use malcast_progress::Progress;
@@ -8,7 +8,7 @@ use super::rounds::{Round, Schedule};
 use super::subjects::Subjects;
 use super::{FeatureSet, Plan, Split};
 use crate::dataset::Purpose;
-use crate::{Dataset, Error, Judging, Measured, Model, Reason, Suspect, UNKNOWN, Verdict};
+use crate::{Dataset, Error, Measured, Model, Reason, Suspect, UNKNOWN, Verdict, VerdictOptions};
 
 /// What a model said of a sample that it had not seen.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -116,25 +116,25 @@ impl Trial {
             Dataset::fit
         };
         let model = fit(&features.dataset, self.learner, plan.seed, progress)?;
-        let judging = Judging {
+        let options = VerdictOptions {
             refusal: plan.refusal,
             precision: plan.precision,
             probabilities: !is_hiding,
-            ..Judging::default()
+            ..VerdictOptions::default()
         };
         let verdicts = features
             .measured
             .par_chunks(model.batch_size(features.measured.len()))
-            .flat_map_iter(|batch| model.judge(batch, &judging));
+            .flat_map_iter(|batch| model.classify_measured(batch, &options));
         let tests = features
             .round
             .test
             .par_iter()
             .zip(verdicts.collect::<Vec<_>>());
-        let judged = tests.filter_map(|(&subject, verdict)| {
-            features.prediction(&model, subject, verdict, &judging)
+        let predicted = tests.filter_map(|(&subject, verdict)| {
+            features.prediction(&model, subject, verdict, &options)
         });
-        let (predictions, probabilities): (Vec<Prediction>, Vec<Vec<f32>>) = judged.unzip();
+        let (predictions, probabilities): (Vec<Prediction>, Vec<Vec<f32>>) = predicted.unzip();
         if !is_hiding {
             let trained = predictions
                 .iter()
@@ -199,12 +199,12 @@ impl<'a> RoundFeatures<'a> {
         model: &Model,
         subject: usize,
         verdict: Verdict,
-        judging: &Judging,
+        options: &VerdictOptions,
     ) -> Option<(Prediction, Vec<f32>)> {
         let verdict = Some(verdict).filter(|verdict| !verdict.views.is_empty())?;
         let mut probabilities = vec![
             0.0;
-            if judging.probabilities {
+            if options.probabilities {
                 self.subjects.families.len()
             } else {
                 0

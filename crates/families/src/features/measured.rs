@@ -21,7 +21,7 @@ pub struct Measured {
     pub packed: Option<bool>,
     pub(crate) platform: Platform,
     pub(crate) parts: Parts,
-    /// Those of its parts that are judged on their own too, by their index.
+    /// Those of its parts that are classified on their own too, by their index.
     pub(crate) of_parts: Vec<(usize, Measured)>,
     /// One for each of the vectorizer's views; all are `None` for an empty sample.
     pub(crate) views: Vec<Option<ViewMeasure>>,

@@ -107,7 +107,7 @@ impl Vectorizer {
         if self.unwraps {
             handle.clone()
         } else {
-            handle.as_it_lies()
+            handle.without_unwrapping()
         }
     }
 

@@ -1,7 +1,7 @@
 //! The model file. `docs/model-format.md` describes it.
 //!
 //! - `sections`: the header, and a body of named sections
-//! - `stored`: what each section holds, as plain data apart from the types that judge
+//! - `stored`: what each section holds, as plain data apart from the types in memory
 //! - `version_1`: the first format, and its migration to those sections
 
 mod body;
@@ -36,7 +36,7 @@ impl Model {
     }
 
     /// The file without what only an update needs.
-    pub(crate) fn to_bytes_for_judging(&self) -> Vec<u8> {
+    pub(crate) fn to_bytes_for_inference(&self) -> Vec<u8> {
         in_memory(|out| self.write_sections(out, false))
     }
 
@@ -79,7 +79,7 @@ impl Model {
     }
 
     /// As [`read`](Self::read), but faster, for a model that is neither updated nor saved.
-    pub fn read_for_judging(file: &mut dyn Read) -> Result<Self, Error> {
+    pub fn read_for_inference(file: &mut dyn Read) -> Result<Self, Error> {
         Self::read_sections(file, false)
     }
 

@@ -58,7 +58,7 @@ pub(crate) struct Families {
     pub names: Vec<String>,
     /// Whether features were selected for all families together, and not for each.
     pub selected_overall: bool,
-    /// Whether samples are taken apart, and not read as their files lie.
+    /// Whether samples are taken apart, and not read as whole files.
     pub unwraps: bool,
 }
 

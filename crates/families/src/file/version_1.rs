@@ -1,4 +1,4 @@
-//! Format 1, whose body is one postcard value, and the constants that its release judged with.
+//! Format 1, whose body is one postcard value, and the constants of its release.
 
 use malcast_learn::stored::v1;
 use serde::Deserialize;

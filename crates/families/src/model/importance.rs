@@ -8,7 +8,7 @@ use crate::{Error, Model};
 const MOST_ROWS: usize = 1000;
 
 impl Model {
-    /// Each feature's share in what speaks for the training samples' own families, in the order of
+    /// Each feature's share in the evidence for the training samples' own families, in the order of
     /// the vectorizer's headings. The shares add up to 1, unless no learner uses the features.
     pub fn importances(&self) -> Result<Vec<f32>, Error> {
         let kept = self.kept().ok_or(Error::NoCollection)?;

@@ -30,9 +30,9 @@ use crate::file::stored;
 use crate::{Dataset, Evidence, UNKNOWN};
 use crate::{Error, FamilyId, Measured, NearestSample, Reason, RunnerUp, Vectorizer, Verdict};
 
-/// How to judge, and how much to tell.
+/// When to abstain, and how much a verdict tells.
 #[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Judging {
+pub struct VerdictOptions {
     /// The share of known families' samples to call unknown, in place of the model's own choice.
     pub refusal: Option<f64>,
     /// The share of names that has to be right, from 0.5 to below 1, in place of 0.9.
@@ -45,7 +45,7 @@ pub struct Judging {
     pub all_hashes: bool,
 }
 
-/// All that is needed to judge a sample.
+/// All that is needed to classify a sample.
 #[derive(Debug, Clone)]
 pub struct Model {
     /// That of the file that it was read from.
@@ -128,27 +128,31 @@ impl Model {
         &self.vectorizer
     }
 
-    /// Reads a sample and judges it.
-    pub fn classify(&self, handle: &Handle, judging: &Judging) -> Result<Verdict, Error> {
-        let measured = self.vectorizer.measure(handle, judging.wanted())?;
-        Ok(self.judge(&[measured], judging).remove(0))
+    /// Reads a sample and classifies it.
+    pub fn classify(&self, handle: &Handle, options: &VerdictOptions) -> Result<Verdict, Error> {
+        let measured = self.vectorizer.measure(handle, options.wanted())?;
+        Ok(self.classify_measured(&[measured], options).remove(0))
     }
 
-    /// How many of so many samples are best [judged](Self::judge) together.
+    /// How many of so many samples are best [classified](Self::classify_measured) together.
     pub fn batch_size(&self, samples: usize) -> usize {
         let widest = self.views.iter().map(|view| view.model.columns()).max();
         malcast_learn::batch_size(widest.unwrap_or_default(), samples)
     }
 
-    /// Judges samples.
+    /// Classifies samples.
     ///
     /// # Panics
     /// If another vectorizer than this model's measured them.
-    pub fn judge(&self, samples: &[Measured], judging: &Judging) -> Vec<Verdict> {
+    pub fn classify_measured(
+        &self,
+        samples: &[Measured],
+        options: &VerdictOptions,
+    ) -> Vec<Verdict> {
         let parts = samples.iter().flat_map(|sample| &sample.of_parts);
         let all = Vec::from_iter(samples.iter().chain(parts.map(|part| &part.1)));
-        let verdict = |(sample, views): (&&Measured, Vec<_>)| self.verdict(sample, &views, judging);
-        let predictions = self.predict(&all, judging.refusal);
+        let verdict = |(sample, views): (&&Measured, Vec<_>)| self.verdict(sample, &views, options);
+        let predictions = self.predict(&all, options.refusal);
         let mut verdicts = Vec::from_iter(all.iter().zip(predictions).map(verdict));
         let mut of_parts = verdicts.split_off(samples.len()).into_iter();
         let combine = |(sample, whole)| parts::combine(sample, whole, &mut of_parts);
@@ -176,14 +180,14 @@ impl Model {
         &self,
         sample: &Measured,
         views: &[ViewPrediction<'_>],
-        judging: &Judging,
+        options: &VerdictOptions,
     ) -> Verdict {
         let mut pooled = self.pooling.pool(views, &self.vectorizer);
         let is_novel = pooled.threshold.is_some_and(|it| pooled.novelty > it);
         let candidate = self.candidate(views, &pooled, &sample.platform);
         // The study's learners have no threshold, and a share to refuse goes by novelty alone.
-        let least_margin = (pooled.threshold.is_some() && judging.refusal.is_none())
-            .then(|| self.least_margin(candidate.family, judging.precision));
+        let least_margin = (pooled.threshold.is_some() && options.refusal.is_none())
+            .then(|| self.least_margin(candidate.family, options.precision));
         let reason = match least_margin {
             _ if views.is_empty() => Some(Reason::Empty),
             Some(threshold) => candidate
@@ -227,8 +231,8 @@ impl Model {
                 family: self.name(self.vectorizer.samples[found.sample].family),
                 similarity: found.similarity,
             }),
-            evidence: self.evidence(views, &pooled, reason.is_none(), judging.evidence),
-            probabilities: match judging.probabilities {
+            evidence: self.evidence(views, &pooled, reason.is_none(), options.evidence),
+            probabilities: match options.probabilities {
                 true => pooled.probabilities,
                 false => Vec::new(),
             },
@@ -245,7 +249,7 @@ impl Model {
         asked: usize,
     ) -> Vec<Evidence> {
         let limit = if asked == 0 && is_named {
-            Judging::BRIEF_EVIDENCE
+            VerdictOptions::BRIEF_EVIDENCE
         } else {
             asked
         };
@@ -351,7 +355,7 @@ impl Model {
     }
 }
 
-impl Judging {
+impl VerdictOptions {
     /// What a precision may be.
     pub const PRECISIONS: std::ops::RangeInclusive<f64> = 0.5..=0.999;
     /// A name always comes with up to so many pieces of evidence.

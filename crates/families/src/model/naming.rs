@@ -38,7 +38,7 @@ pub(super) struct Naming {
     pub(super) least_probability: f32,
 }
 
-/// What speaks for the family with the best score.
+/// The evidence for the family with the best score.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Support {
     None,

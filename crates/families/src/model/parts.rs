@@ -20,18 +20,18 @@ pub(super) fn combine(
             evidence.place_in(&part.name, Some(offset));
         }
     }
-    let mut judged = Vec::new();
+    let mut part_verdicts = Vec::new();
     for (&(index, _), mut verdict) in sample.of_parts.iter().zip(of_parts) {
         for evidence in &mut verdict.evidence {
             evidence.place_in(&parts[index].name, evidence.offset);
         }
-        judged.push((index, verdict));
+        part_verdicts.push((index, verdict));
     }
     let described = parts.iter().enumerate().map(|(index, part)| {
-        let own = judged.binary_search_by_key(&index, |it| it.0).ok();
+        let own = part_verdicts.binary_search_by_key(&index, |it| it.0).ok();
         PartVerdict {
             part: part.clone(),
-            family: own.map(|own| judged[own].1.family.clone()),
+            family: own.map(|own| part_verdicts[own].1.family.clone()),
         }
     });
     let described = Vec::from_iter(described.filter(|_| !sample.parts.are_plain()));
@@ -39,7 +39,7 @@ pub(super) fn combine(
     let is_content_benign = |(index, verdict): &(usize, Verdict)| {
         parts[*index].role != Role::Content || verdict.family == BENIGN
     };
-    let all = || judged.iter().map(|it| &it.1).chain([&whole]);
+    let all = || part_verdicts.iter().map(|it| &it.1).chain([&whole]);
     let named = || all().filter(|it| it.reason.is_none() && it.family != BENIGN);
     let margin = |verdict: &&Verdict| verdict.margin.unwrap_or_default();
     // A part's own verdict says best where the family lies.
@@ -50,7 +50,7 @@ pub(super) fn combine(
     let (chosen, objection) = match best {
         Some(best) if named().any(|it| it.family != best.family) => (best, Some(Reason::Conflict)),
         Some(best) => (best, None),
-        None if whole.family == BENIGN && !judged.iter().all(is_content_benign) => {
+        None if whole.family == BENIGN && !part_verdicts.iter().all(is_content_benign) => {
             (&whole, Some(Reason::Unsure))
         }
         None => (&whole, None),

@@ -40,7 +40,7 @@ pub struct Estimate {
     pub wrong_names: f64,
     /// The share that got a name while their own family was hidden.
     pub unknown_named: Option<f64>,
-    /// Whether the samples were the newest, judged by a model of the older ones.
+    /// Whether the samples were the newest, classified by a model of the older ones.
     pub is_in_time_order: bool,
 }
 

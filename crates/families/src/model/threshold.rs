@@ -42,7 +42,7 @@ fn cumulative(trials: &[Trial]) -> Vec<(f64, f64, f64)> {
     named.into_iter().scan((0.0, 0.0), add).collect()
 }
 
-/// A threshold for each precision, from samples that were judged with their family `known`, in
+/// A threshold for each precision, from samples that were classified with their family `known`, in
 /// time order or not, and with it `hidden`.
 pub(super) fn thresholds(known: &[Trial], is_in_time_order: bool, hidden: &[Trial]) -> Vec<f32> {
     let trials: f64 = hidden.iter().map(|trial| trial.weight).sum();

@@ -17,7 +17,7 @@ struct Tried {
     trial: Trial,
     /// The chance that its guess was right.
     right: f64,
-    /// Whether the model that judged it had its family.
+    /// Whether the model that classified it had its family.
     is_known: bool,
     /// In days since 1970.
     day: Option<i64>,

@@ -17,7 +17,7 @@ use crate::corpus::Extraction;
 use crate::features::{TransitionCounts, Transitions, ViewFeatures, Vocabulary};
 use crate::reading::{Reading, Request};
 use crate::views::word_key;
-use crate::{Error, FamilyId, Judging, Match, Sketch, View};
+use crate::{Error, FamilyId, Match, Sketch, VerdictOptions, View};
 
 /// Something to find out about each of some samples.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub(crate) enum Job<'a> {
     /// Which of these views each sample has, and the names of all their tokens. What is parsed is
     /// kept in up to so many bytes.
     Tokens(Vec<View>, usize),
-    Verdicts(SentModel<'a>, Judging),
+    Verdicts(SentModel<'a>, VerdictOptions),
     /// All that a model keeps of a training sample.
     Records(SentModel<'a>),
     /// So many of the most similar training samples.
@@ -195,11 +195,11 @@ impl Pass<'_> {
                     .token_views
                     .insert(task.id, found().map(|(view, _)| view).collect());
             }
-            Job::Verdicts(SentModel(model), judging) => {
-                let measured = model.vectorizer().measure(&task.handle, judging.wanted())?;
+            Job::Verdicts(SentModel(model), options) => {
+                let measured = model.vectorizer().measure(&task.handle, options.wanted())?;
                 partial.verdicts.waiting.extend([(task.id, measured)]);
                 if partial.verdicts.waiting.0.len() >= model.batch_size(tasks) {
-                    partial.verdicts.judge_waiting(model, judging);
+                    partial.verdicts.classify_waiting(model, options);
                 }
             }
             Job::Records(SentModel(model)) => {
@@ -255,8 +255,8 @@ impl Pass<'_> {
 
     /// Completes one thread's result.
     pub(super) fn finish(&self, mut partial: Partial) -> Partial {
-        if let Job::Verdicts(SentModel(model), judging) = &self.0 {
-            partial.verdicts.judge_waiting(model, judging);
+        if let Job::Verdicts(SentModel(model), options) = &self.0 {
+            partial.verdicts.classify_waiting(model, options);
         }
         partial
     }

@@ -10,20 +10,20 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::{Job, Pass, Task, Workers};
 use crate::tables::FeatureTable;
-use crate::{Error, Judging, Measured, Model, Verdict, Warnings};
+use crate::{Error, Measured, Model, Verdict, VerdictOptions, Warnings};
 
 impl Model {
     /// The verdict on each sample that can be read, by its index.
     pub fn classify_files(
         &self,
         samples: &[Handle],
-        judging: &Judging,
+        options: &VerdictOptions,
         workers: &dyn Workers,
         progress: &Progress,
     ) -> Result<(BTreeMap<usize, Verdict>, Warnings), Error> {
         let tasks = Vec::from_iter(samples.iter().enumerate().map(Task::new));
         progress.stage("Classifying", tasks.len() as u64);
-        let pass = Pass(Job::Verdicts(SentModel(Cow::Borrowed(self)), *judging));
+        let pass = Pass(Job::Verdicts(SentModel(Cow::Borrowed(self)), *options));
         let mut partial = workers.run(&pass, &tasks, progress)?;
         let warnings = Warnings {
             unreadable: partial.take_failures(partial.verdicts.done.len(), &tasks)?,
@@ -36,7 +36,7 @@ impl Model {
     pub fn classify_rows(
         &self,
         table: &FeatureTable,
-        judging: &Judging,
+        options: &VerdictOptions,
         progress: &Progress,
     ) -> Result<(Vec<Verdict>, Warnings), Error> {
         let (measure, missing) = self.vectorizer().measure_table(table)?;
@@ -50,15 +50,15 @@ impl Model {
         }
         let rows = table.ids.len();
         progress.stage("Classifying", rows as u64);
-        let judge = |batch: Vec<Measured>| {
+        let classify = |batch: Vec<Measured>| {
             progress.advance(batch.len() as u64)?;
-            Ok(self.judge(&batch, judging))
+            Ok(self.classify_measured(&batch, options))
         };
         let batches = (0..rows)
             .into_par_iter()
             .map(&measure)
             .chunks(self.batch_size(rows));
-        let batches: Vec<_> = batches.map(judge).collect::<Result<_, Error>>()?;
+        let batches: Vec<_> = batches.map(classify).collect::<Result<_, Error>>()?;
         let mut warnings = Warnings::default();
         let what = format!("{name}: columns of the model that it lacks, taken as missing");
         warnings.count(&what, missing);
@@ -72,7 +72,7 @@ pub(crate) struct SentModel<'a>(pub(crate) Cow<'a, Model>);
 
 impl Serialize for SentModel<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.0.to_bytes_for_judging())
+        serializer.serialize_bytes(&self.0.to_bytes_for_inference())
     }
 }
 
@@ -91,10 +91,12 @@ pub(crate) struct Verdicts {
 }
 
 impl Verdicts {
-    pub(super) fn judge_waiting(&mut self, model: &Model, judging: &Judging) {
+    pub(super) fn classify_waiting(&mut self, model: &Model, options: &VerdictOptions) {
         let (ids, measured) = std::mem::take(&mut self.waiting);
-        self.done
-            .extend(ids.into_iter().zip(model.judge(&measured, judging)));
+        self.done.extend(
+            ids.into_iter()
+                .zip(model.classify_measured(&measured, options)),
+        );
     }
 }
 

@@ -10,7 +10,7 @@ use malcast_samples::Handle;
 use rayon::prelude::*;
 
 use super::own::OwnBytes;
-use super::samples::{DRAFTS, FOLDS, Family, Holders, RuleSamples, positions};
+use super::samples::{DRAFTS, ExemplarSet, FOLDS, Family, RuleSamples, positions};
 use super::windows::{self, Finder, Window};
 use crate::Error;
 use crate::corpus::Extraction;
@@ -51,7 +51,7 @@ impl Candidate {
         }
     }
 
-    pub(super) fn holders(&self) -> Holders {
+    pub(super) fn holders(&self) -> ExemplarSet {
         self.holders.load(Relaxed)
     }
 
@@ -98,7 +98,7 @@ pub(super) fn find(input: &RuleSamples, progress: &Progress) -> Result<Vec<Candi
         .families
         .iter()
         .map(|family| family.exemplars.len() as u64);
-    progress.stage("Finding shared n-grams", exemplars.sum());
+    progress.stage("FileMatch shared n-grams", exemplars.sum());
     let mut all = Vec::new();
     // A few families at a time, since each holds all its exemplars' windows.
     for families in input.families.chunks(2 * rayon::current_num_threads()) {
@@ -158,7 +158,7 @@ fn propose(
         .collect::<Result<_, _>>()?;
     let held =
         |(position, list): (usize, Vec<_>)| list.into_iter().map(move |key| (key, 1 << position));
-    let mut shared: Vec<((u64, Window), Holders)> =
+    let mut shared: Vec<((u64, Window), ExemplarSet)> =
         lists.into_iter().enumerate().flat_map(held).collect();
     // A stable sort merges the sorted lists.
     shared.sort_by_key(|&(key, _)| key);
@@ -169,7 +169,7 @@ fn propose(
     });
 
     let mut drafts = vec![0_u8; shared.len()];
-    let holders: Vec<Holders> = shared.iter().map(|&(_, holders)| holders).collect();
+    let holders: Vec<ExemplarSet> = shared.iter().map(|&(_, holders)| holders).collect();
     for draft in 0..DRAFTS {
         for index in most_shared(family, &holders, draft, share) {
             drafts[index] |= 1 << draft;
@@ -192,13 +192,13 @@ fn propose(
 
 /// The most widely held windows, with room for those of each exemplar, so that a small variant is
 /// not crowded out by a large one.
-fn most_shared(family: &Family, holders: &[Holders], draft: usize, share: usize) -> Vec<usize> {
+fn most_shared(family: &Family, holders: &[ExemplarSet], draft: usize, share: usize) -> Vec<usize> {
     let sources = family.sources[draft];
     let mut order: Vec<usize> = (0..holders.len())
         .filter(|&index| family.is_shared(holders[index], draft))
         .collect();
     order.sort_by_key(|&index| Reverse((holders[index] & sources).count_ones()));
-    let mut room = [share / sources.count_ones().max(1) as usize; Holders::BITS as usize];
+    let mut room = [share / sources.count_ones().max(1) as usize; ExemplarSet::BITS as usize];
     order.retain(|&index| {
         let roomiest = positions(holders[index] & sources).max_by_key(|&position| room[position]);
         roomiest
@@ -249,7 +249,7 @@ fn look_everywhere(
             drop(own);
             // A scanner sees its stub and its runtime too.
             if sample.member.extraction != Extraction::Whole {
-                let file = OwnBytes::read(&sample.handle.as_it_lies())?;
+                let file = OwnBytes::read(&sample.handle.without_unwrapping())?;
                 finder.scan(&file.bytes, |_, _, candidates| {
                     let foreign = candidates.iter().filter(|it| sample.family != Some(it.0));
                     foreign.for_each(|it| it.1.note_foreign(index, sample.fold));

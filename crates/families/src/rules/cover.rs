@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::candidates::{Candidate, Candidates};
 use super::pattern::LONGEST;
-use super::samples::{Family, Holders, positions};
+use super::samples::{ExemplarSet, Family, positions};
 use super::windows::Window;
 
 /// A rule has at most so many strings.
@@ -21,12 +21,12 @@ const PREFERENCE: f64 = 1.25;
 const APART: u64 = 2 * LONGEST as u64;
 
 /// A chosen window, and the draft's sources that hold it.
-pub(super) type Chosen = (Window, Holders);
+pub(super) type Chosen = (Window, ExemplarSet);
 
 /// Greedily takes the window whose holders have the most say.
 pub(super) fn choose(family: &Family, candidates: &Candidates, draft: usize) -> Vec<Chosen> {
     // Windows with the same holders differ only in rank; the best of each queue is its last.
-    let mut queues = BTreeMap::<(Holders, bool), Vec<&Candidate>>::new();
+    let mut queues = BTreeMap::<(ExemplarSet, bool), Vec<&Candidate>>::new();
     for candidate in candidates
         .0
         .iter()
@@ -41,7 +41,7 @@ pub(super) fn choose(family: &Family, candidates: &Candidates, draft: usize) -> 
             .or_default()
             .push(candidate);
     }
-    let mut held = [0; Holders::BITS as usize];
+    let mut held = [0; ExemplarSet::BITS as usize];
     let (mut chosen, mut taken_positions) = (Vec::new(), Vec::<u64>::new());
     while chosen.len() < MOST_STRINGS {
         let say = held.map(|count| {
@@ -56,7 +56,7 @@ pub(super) fn choose(family: &Family, candidates: &Candidates, draft: usize) -> 
             .filter(|(window, _): &&Chosen| window.is_readable())
             .count();
         let wants_text = texts <= TEXTS_PER_OTHER * (chosen.len() - texts);
-        let score = |&(holders, is_text): &(Holders, bool)| {
+        let score = |&(holders, is_text): &(ExemplarSet, bool)| {
             let weight = if is_text == wants_text {
                 PREFERENCE
             } else {

@@ -1,7 +1,7 @@
 //! One YARA rule for each family: long strings that its samples share and no other sample holds.
 //!
 //! Each family gets four drafts. Three are trials, each made without a third of all samples and
-//! judged on that third; they choose the threshold and say how far the rule can be trusted. The
+//! tested on that third; they choose the threshold and say how far the rule can be trusted. The
 //! last is made from all samples, and is the rule.
 //!
 //! | Module | Step |
@@ -82,7 +82,7 @@ pub fn rules(
     let families = families.map(|(index, (name, findings))| {
         let family = &input.families[index];
         let trials = Trials::new(&input, index, &drafts[index], findings);
-        let rule = judge(&input, family, name, &drafts[index][FOLDS], &trials);
+        let rule = sound_rule(&input, family, name, &drafts[index][FOLDS], &trials);
         let rule = rule.map_err(|reason| match (reason, candidates[index].main_obstacle()) {
             (NoRule::NothingShared, Some(sample)) => NoRule::NothingOwn {
                 sample: input.samples[sample].handle.name().to_owned(),
@@ -103,7 +103,7 @@ pub fn rules(
     })
 }
 
-fn judge(
+fn sound_rule(
     input: &RuleSamples,
     family: &Family,
     name: String,

@@ -18,11 +18,11 @@ pub(super) const FOLDS: usize = 3;
 pub(super) const DRAFTS: usize = FOLDS + 1;
 
 /// A set of one family's exemplars, a bit for each.
-pub(super) type Holders = u64;
+pub(super) type ExemplarSet = u64;
 
 /// The positions of the exemplars in a set.
-pub(super) fn positions(holders: Holders) -> impl Iterator<Item = usize> {
-    let rest = |&left: &Holders| Some(left & left.checked_sub(1)?);
+pub(super) fn positions(holders: ExemplarSet) -> impl Iterator<Item = usize> {
+    let rest = |&left: &ExemplarSet| Some(left & left.checked_sub(1)?);
     let sets = std::iter::successors(Some(holders), rest).take_while(|&left| left != 0);
     sets.map(|left| left.trailing_zeros() as usize)
 }
@@ -56,15 +56,15 @@ pub(super) struct Family<'a> {
     /// The samples that its strings come from.
     pub(super) exemplars: Vec<usize>,
     /// The exemplars that each draft may use.
-    pub(super) sources: [Holders; DRAFTS],
+    pub(super) sources: [ExemplarSet; DRAFTS],
     /// The exemplars that other files of their kind test.
-    tested: Holders,
+    tested: ExemplarSet,
 }
 
 impl Family<'_> {
     /// Whether a draft may use a window that these exemplars hold. In a tested family it has to
     /// be more than one sample's quirk, and to lie in a kind of file whose libraries are known.
-    pub(super) fn is_shared(&self, holders: Holders, draft: usize) -> bool {
+    pub(super) fn is_shared(&self, holders: ExemplarSet, draft: usize) -> bool {
         let (sources, holders) = (self.sources[draft], holders & self.sources[draft]);
         match self.is_tested {
             true => {
@@ -180,7 +180,7 @@ impl<'a> Family<'a> {
     fn choose_exemplars(&mut self, first: usize, own: &mut [Sample<'a>], peers: &Peers<'a>) {
         for (index, sample) in (first..).zip(own) {
             let (build, exemplar) = (build_of(sample.member), self.exemplars.len());
-            if exemplar < Holders::BITS as usize && (peers.test(build) || !is_hidden(build)) {
+            if exemplar < ExemplarSet::BITS as usize && (peers.test(build) || !is_hidden(build)) {
                 sample.exemplar = Some(exemplar);
                 self.exemplars.push(index);
                 self.tested |= u64::from(peers.test(build)) << exemplar;

@@ -22,7 +22,7 @@ const BLOCK: usize = 64 << 10;
 pub(super) type Held = [u64; MOST_VARIANTS];
 
 /// A file that holds several strings of a draft.
-pub(super) struct Finding {
+pub(super) struct FileMatch {
     pub(super) sample: usize,
     /// The rule, or the trial that the sample was set aside from.
     pub(super) draft: usize,
@@ -37,11 +37,11 @@ pub(super) fn scan(
     input: &RuleSamples,
     drafts: &[[Draft; DRAFTS]],
     progress: &Progress,
-) -> Result<Vec<Vec<Finding>>, Error> {
+) -> Result<Vec<Vec<FileMatch>>, Error> {
     let scanner = Scanner::new(drafts);
     progress.stage("Testing rules", input.samples.len() as u64);
     let found = input.samples.par_iter().enumerate().map(|(index, sample)| {
-        let (file, mut findings) = (sample.handle.as_it_lies(), Vec::new());
+        let (file, mut findings) = (sample.handle.without_unwrapping(), Vec::new());
         let content = (sample.member.extraction == Extraction::Unpacked).then_some(sample.handle);
         for handle in [&file].into_iter().chain(content) {
             let (held, shape) = scanner.scan(handle, sample.fold)?;
@@ -52,7 +52,7 @@ pub(super) fn scan(
                 let (is_unpacked, shape) = (handle.unwraps(), shape.clone());
                 (
                     family,
-                    Finding {
+                    FileMatch {
                         sample: index,
                         draft,
                         is_unpacked,

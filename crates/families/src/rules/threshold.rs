@@ -4,7 +4,7 @@ use super::cover::MOST_STRINGS;
 use super::grow::Draft;
 use super::guard::Guard;
 use super::samples::{DRAFTS, FOLDS, Family, RuleSamples};
-use super::scan::Finding;
+use super::scan::FileMatch;
 use super::{Hits, NoRule, Variant};
 
 /// A rule keeps so many of its first strings. Those are the most widely held, and the later ones
@@ -48,7 +48,7 @@ pub(super) struct Trials<'a> {
     index: usize,
     family: &'a Family<'a>,
     drafts: &'a [Draft; DRAFTS],
-    findings: Vec<Finding>,
+    findings: Vec<FileMatch>,
     /// That of the rule.
     pub(super) guard: Guard,
 }
@@ -58,7 +58,7 @@ impl<'a> Trials<'a> {
         input: &'a RuleSamples<'a>,
         index: usize,
         drafts: &'a [Draft; DRAFTS],
-        mut findings: Vec<Finding>,
+        mut findings: Vec<FileMatch>,
     ) -> Self {
         let family = &input.families[index];
         let guards: [Guard; DRAFTS] = std::array::from_fn(|draft| {
@@ -82,8 +82,8 @@ impl<'a> Trials<'a> {
 
     /// One finding for each sample that the rule matches, or that its trial does if `is_set_aside`.
     /// It is that of the sample's file, if that matches.
-    fn matches(&self, condition: Condition, is_set_aside: bool) -> Vec<&Finding> {
-        let is_match = |finding: &&Finding| {
+    fn matches(&self, condition: Condition, is_set_aside: bool) -> Vec<&FileMatch> {
+        let is_match = |finding: &&FileMatch| {
             let mut variants = self.drafts[finding.draft].iter().zip(finding.held);
             (finding.draft != FOLDS) == is_set_aside
                 && variants.any(|(patterns, held)| {
@@ -96,12 +96,12 @@ impl<'a> Trials<'a> {
         matches
     }
 
-    fn is_own(&self, finding: &Finding) -> bool {
+    fn is_own(&self, finding: &FileMatch) -> bool {
         self.input.samples[finding.sample].family == Some(self.index)
     }
 
     /// The rule's matches within its family.
-    pub(super) fn own_matches(&self, condition: Condition) -> Vec<&Finding> {
+    pub(super) fn own_matches(&self, condition: Condition) -> Vec<&FileMatch> {
         let mut matches = self.matches(condition, false);
         matches.retain(|it| self.is_own(it));
         matches

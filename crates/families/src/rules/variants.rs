@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use super::candidates::{Candidate, Candidates};
 use super::cover::{Chosen, MOST_STRINGS, TEXTS_PER_OTHER};
-use super::samples::{Family, Holders, positions};
+use super::samples::{ExemplarSet, Family, positions};
 use super::threshold::LOWEST;
 
 /// A rule has at most so many variants.
@@ -48,8 +48,8 @@ pub(super) fn choose(family: &Family, candidates: &Candidates, draft: usize) -> 
 /// while that stays large enough.
 fn largest_variant<'a>(
     suited: &[&'a Candidate],
-    exemplars: Holders,
-) -> Option<(Holders, Vec<&'a Candidate>)> {
+    exemplars: ExemplarSet,
+) -> Option<(ExemplarSet, Vec<&'a Candidate>)> {
     let held_by = |core: &[&'a Candidate], exemplar: usize| {
         Vec::from_iter(
             core.iter()
@@ -70,8 +70,8 @@ fn largest_variant<'a>(
 }
 
 /// The exemplar that holds most of these candidates. Each counts once for each of its holders.
-fn most_typical(candidates: &[&Candidate], exemplars: Holders) -> Option<usize> {
-    let mut scores = [0; Holders::BITS as usize];
+fn most_typical(candidates: &[&Candidate], exemplars: ExemplarSet) -> Option<usize> {
+    let mut scores = [0; ExemplarSet::BITS as usize];
     for holders in candidates.iter().map(|it| it.holders() & exemplars) {
         positions(holders).for_each(|it| scores[it] += holders.count_ones());
     }

@@ -45,7 +45,7 @@ pub enum Dates {
 
 /// What most of a column's values are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Content {
+pub(super) enum ColumnContent {
     Empty,
     /// Only whether a sample is malware, as in EMBER's `label`.
     Verdicts,
@@ -58,7 +58,7 @@ pub(super) enum Content {
     Text,
 }
 
-impl Content {
+impl ColumnContent {
     pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
         const VERDICTS: &str = "-1,0,1,true,false,yes,no,malware,malicious";
         let (mut values, mut count) = (HashSet::default(), 0);
@@ -111,7 +111,7 @@ pub(super) struct Roles {
 
 impl Roles {
     pub(super) fn of(table: &Table, options: &TableOptions) -> Result<Self, Error> {
-        let content = |column| Content::of(table.rows.iter().map(|row| row.get(column)));
+        let content = |column| ColumnContent::of(table.rows.iter().map(|row| row.get(column)));
         let header = Vec::from_iter(table.header.cells());
         Self::choose(&table.name, &header, &content, options)
     }
@@ -119,7 +119,7 @@ impl Roles {
     pub(super) fn choose(
         table: &str,
         header: &[&str],
-        content: &dyn Fn(usize) -> Content,
+        content: &dyn Fn(usize) -> ColumnContent,
         options: &TableOptions,
     ) -> Result<Self, Error> {
         let find = |name: &Option<String>| {
@@ -153,31 +153,34 @@ impl Roles {
         let keys = candidates(KEY).filter_map(|(column, name, content)| {
             let is_measure = matches!(
                 content,
-                Content::Verdicts | Content::Numbers { repeat: true, .. }
+                ColumnContent::Verdicts | ColumnContent::Numbers { repeat: true, .. }
             );
             (name.ends_with("id") || !is_measure).then_some(column)
         });
         // A number called `timestamp` is mostly the one in a file's header.
         let dates = candidates(FIRST_SEEN).filter_map(|(column, name, content)| {
             let is_date = match content {
-                Content::Dates | Content::Empty => true,
-                Content::Numbers { are_dates, .. } if are_dates => name != "timestamp",
+                ColumnContent::Dates | ColumnContent::Empty => true,
+                ColumnContent::Numbers { are_dates, .. } if are_dates => name != "timestamp",
                 _ => name.starts_with("first"),
             };
             is_date.then_some(column)
         });
         let labels = Vec::from_iter(candidates(FAMILY));
-        let rank = |&&(_, name, content): &&(usize, &str, Content)| match content {
-            Content::Empty => 5,
+        let rank = |&&(_, name, content): &&(usize, &str, ColumnContent)| match content {
+            ColumnContent::Empty => 5,
             _ if name == "family" => 0,
-            Content::Text => 1,
-            Content::Numbers { .. } if !["signature", "malware"].contains(&name) => 2,
-            Content::Verdicts if name != "signature" => 3,
+            ColumnContent::Text => 1,
+            ColumnContent::Numbers { .. } if !["signature", "malware"].contains(&name) => 2,
+            ColumnContent::Verdicts if name != "signature" => 3,
             _ => 4,
         };
         let family = label.or(labels.iter().min_by_key(rank).map(|best| best.0));
         let labels = labels.iter().filter_map(|&(column, name, content)| {
-            let is_number = matches!(content, Content::Verdicts | Content::Numbers { .. });
+            let is_number = matches!(
+                content,
+                ColumnContent::Verdicts | ColumnContent::Numbers { .. }
+            );
             (!is_number || !is_among(name, ALSO_FEATURES)).then_some(column)
         });
         let (keys, dates) = (Vec::from_iter(keys), Vec::from_iter(dates));

@@ -10,7 +10,7 @@ use malcast_table::{Error, Reader, Row, Table, decode_unicode, open_one};
 use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, Value};
 
-use super::columns::{Content, FAMILY, KEY, Roles, TableOptions, is_among, text};
+use super::columns::{ColumnContent, FAMILY, KEY, Roles, TableOptions, is_among, text};
 use super::published::{PublishedSet, raw_features};
 use super::text::peek;
 
@@ -150,10 +150,10 @@ pub(super) fn labels_of(
         }
         _ => family_name(row.get(family)),
     };
-    let content = |column| Content::of(table.rows.iter().map(|row| row.get(column)));
+    let content = |column| ColumnContent::of(table.rows.iter().map(|row| row.get(column)));
     if roles.keys.is_empty() {
         let others = (0..table.header.cells().len()).filter(|&column| column != family);
-        let keys = others.filter(|&column| is_pair || content(column) == Content::Hashes);
+        let keys = others.filter(|&column| is_pair || content(column) == ColumnContent::Hashes);
         roles.keys = keys.collect();
     }
     if roles.keys.is_empty() {
@@ -161,7 +161,7 @@ pub(super) fn labels_of(
     }
     // A table of labels has no features, so here epoch seconds called `timestamp` are dates.
     let epochs = table.column(&["timestamp"]).filter(
-        |&column| matches!(content(column), Content::Numbers { are_dates, .. } if are_dates),
+        |&column| matches!(content(column), ColumnContent::Numbers { are_dates, .. } if are_dates),
     );
     roles.first_seen = roles.first_seen.or(epochs);
 

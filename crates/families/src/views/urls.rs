@@ -8,7 +8,7 @@ use malcast_progress::Progress;
 use malcast_samples::{Handle, Sample, Wanted};
 
 use super::extractor::{Extractor, Words};
-use crate::{Corpus, Dataset, Feature, Judging, Labelled, Model, Recipe, Threads, View};
+use crate::{Corpus, Dataset, Feature, VerdictOptions, Labelled, Model, Recipe, Threads, View};
 
 pub(super) struct Urls;
 
@@ -54,11 +54,11 @@ fn a_new_view_is_learned_stored_and_explained_from_its_own_content_alone() {
 
     let headings = model.vectorizer().headings();
     assert!(headings.iter().all(|it| it.name.contains(":https://")));
-    let judging = Judging {
+    let options = VerdictOptions {
         evidence: 1,
-        ..Judging::default()
+        ..VerdictOptions::default()
     };
-    let verdict = model.classify(&sample("birch", 99), &judging).unwrap();
+    let verdict = model.classify(&sample("birch", 99), &options).unwrap();
     assert_eq!(
         (&*verdict.guess, verdict.views),
         ("birch", vec![View::Urls])

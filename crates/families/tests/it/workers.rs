@@ -4,8 +4,8 @@ use std::fs;
 use std::sync::Arc;
 
 use malcast_families::{
-    Corpus, Count, Counts, Dataset, Error, Judging, Labelled, Partial, Pass, Recipe, Task, Threads,
-    Workers,
+    Corpus, Count, Counts, Dataset, Error, Labelled, Partial, Pass, Recipe, Task, Threads,
+    VerdictOptions, Workers,
 };
 use malcast_learn::Learner;
 use malcast_progress::Progress;
@@ -97,7 +97,7 @@ fn divided_passes_give_the_same_model_and_verdicts_as_one_machine() {
     ]));
     assert!(alone.to_bytes() == train(cluster.clone()).to_bytes());
     let verdicts =
-        |workers| alone.classify_files(&handles, &Judging::default(), workers, &progress);
+        |workers| alone.classify_files(&handles, &VerdictOptions::default(), workers, &progress);
     assert_eq!(
         verdicts(&*cluster).unwrap(),
         verdicts(&Threads::default()).unwrap()

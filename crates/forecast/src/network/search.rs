@@ -114,12 +114,12 @@ impl Fitted {
     }
 }
 
-/// Trains every start of every architecture, and gives the best on `judged` with its lane.
+/// Trains every start of every architecture, and gives the best on `validation` with its lane.
 fn train_best(
     architectures: &[Architecture],
     grid: &Grid,
     training: &[Row],
-    judged: &[Row],
+    validation: &[Row],
     seed: u64,
     progress: &Progress,
 ) -> Result<(Architecture, Networks, usize), Cancelled> {
@@ -139,7 +139,7 @@ fn train_best(
         let mut networks = Networks::new(&group[0].0, std::array::from_fn(|lane| start(lane).1));
         let optimisers = std::array::from_fn(|lane| (start(lane).0.optimiser, start(lane).0.rate));
         networks.train(&training_set, optimisers);
-        let errors = squared_errors(&networks, judged);
+        let errors = squared_errors(&networks, validation);
         let lane = (0..group.len())
             .min_by(|&a, &b| errors[a].total_cmp(&errors[b]))
             .unwrap_or(0);

@@ -46,17 +46,17 @@ impl Console {
     /// Prints a result in the chosen format, then its warnings and unreadable inputs.
     pub(super) fn show<T: Serialize + Tabular>(&self, outcome: &Outcome<T>) -> Result<Status> {
         self.print(&mut |out| outcome.write(self.format, out))?;
-        Ok(self.show_remarks(outcome))
+        Ok(self.show_warnings(outcome))
     }
 
     /// Prints a result's warnings and unreadable inputs.
-    pub(super) fn show_remarks<T>(&self, outcome: &Outcome<T>) -> Status {
+    pub(super) fn show_warnings<T>(&self, outcome: &Outcome<T>) -> Status {
         self.bar.clear();
         for warning in outcome.warnings.iter().filter(|_| !self.quiet) {
-            self.remark("warning", warning);
+            self.print_message("warning", warning);
         }
         for input in &outcome.unreadable {
-            self.remark("unreadable", &input.message);
+            self.print_message("unreadable", &input.message);
         }
         if outcome.unreadable.is_empty() {
             Status::Done
@@ -81,7 +81,7 @@ impl Console {
         self.bar.clear();
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let written = if io::stdout().is_terminal() {
-            write_tamed(&mut out, write)
+            write_printable(&mut out, write)
         } else {
             write(&mut out)
         };
@@ -93,11 +93,11 @@ impl Console {
     }
 
     pub(super) fn fail(&self, error: &Error) -> Status {
-        self.remark("error", &error.to_string());
+        self.print_message("error", &error.to_string());
         Status::Failed
     }
 
-    fn remark(&self, kind: &str, text: &str) {
+    fn print_message(&self, kind: &str, text: &str) {
         self.bar.clear();
         // There is nowhere to report a failure to write to standard error.
         writeln!(io::stderr(), "{kind}: {}", printable(text)).ok();
@@ -105,7 +105,7 @@ impl Console {
 }
 
 /// CSV keeps its text exact for programs, but in a terminal no format may steer the screen.
-fn write_tamed(
+fn write_printable(
     out: &mut dyn Write,
     write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use malcast_families::Judging;
+use malcast_families::VerdictOptions;
 use malcast_families::evaluate::{self, Evaluation, FeatureSet, NEAR_COPIES, Plan, Split};
 use malcast_families::{Corpus, Feature, Recipe, View};
 use malcast_learn::Learner;
@@ -247,7 +247,7 @@ impl EvaluateOptions {
             ),
             (
                 self.precision
-                    .is_some_and(|share| !Judging::PRECISIONS.contains(&share)),
+                    .is_some_and(|share| !VerdictOptions::PRECISIONS.contains(&share)),
                 "--precision is a share from 0.5 to 0.999, such as 0.95",
             ),
         ];

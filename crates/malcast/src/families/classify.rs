@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use malcast_families::tables::{FeatureTable, PublishedSet, read_features};
-use malcast_families::{BENIGN, Judging, Model, UNKNOWN, Verdict};
+use malcast_families::{BENIGN, Model, UNKNOWN, Verdict, VerdictOptions};
 use malcast_names::family_key;
 use malcast_samples::Handle;
 
@@ -63,7 +63,7 @@ impl ClassifyOptions {
         model: &Model,
         inputs: &[PathBuf],
         context: &Context,
-    ) -> Result<(Judging, Context)> {
+    ) -> Result<(VerdictOptions, Context)> {
         self.store.seen_at()?;
         if let Some(share) = self.refuse.filter(|share| !(0.0..1.0).contains(share)) {
             return Err(Error::Usage(format!(
@@ -71,7 +71,7 @@ impl ClassifyOptions {
             )));
         }
         match self.precision {
-            Some(share) if !Judging::PRECISIONS.contains(&share) => {
+            Some(share) if !VerdictOptions::PRECISIONS.contains(&share) => {
                 return Err(Error::Usage(format!(
                     "--precision is {share}, but it is a share from 0.5 to 0.999, such as 0.95"
                 )));
@@ -81,7 +81,7 @@ impl ClassifyOptions {
             }
             _ => {}
         }
-        let judging = Judging {
+        let verdict_options = VerdictOptions {
             precision: self.precision,
             refusal: self.refuse,
             evidence: if self.explain || self.html.is_some() {
@@ -94,7 +94,7 @@ impl ClassifyOptions {
         };
         let output = self.page(inputs)?;
         Ok((
-            judging,
+            verdict_options,
             Context {
                 output,
                 ..context.clone()
@@ -134,7 +134,7 @@ impl ClassifyOptions {
     }
 }
 
-/// Judges the samples in files, folders and archives or, with a model of a table, the rows of
+/// Classifies the samples in files, folders and archives or, with a model of a table, the rows of
 /// tables. The verdicts are in the order of the input.
 pub fn classify(
     model: &Model,
@@ -147,8 +147,9 @@ pub fn classify(
         return classify_found(model, paths, find, options, context);
     }
     let mut classifier = Classifier::new(model, paths, options, context)?;
-    let judged = classifier.judge_tables(&options.reading.paths(paths, &classifier.context)?)?;
-    classifier.finish(judged)
+    let classified =
+        classifier.classify_tables(&options.reading.paths(paths, &classifier.context)?)?;
+    classifier.finish(classified)
 }
 
 /// As [`classify`], for the samples that `find` gives, such as bytes in memory. `inputs` are the
@@ -161,8 +162,8 @@ pub fn classify_found(
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
     let mut classifier = Classifier::new(model, inputs, options, context)?;
-    let judged = classifier.judge_samples(find(&classifier.context)?)?;
-    classifier.finish(judged)
+    let classified = classifier.classify_samples(find(&classifier.context)?)?;
+    classifier.finish(classified)
 }
 
 /// As [`classify`], for samples that are found already.
@@ -190,18 +191,18 @@ pub fn classify_table(
     context: &Context,
 ) -> Result<Outcome<Verdicts>> {
     let mut classifier = Classifier::new(model, &[], options, context)?;
-    let verdicts = classifier.judge_rows(table)?;
-    let judged = verdicts.map(|verdicts| classifier.judged(verdicts));
-    classifier.finish(judged)
+    let verdicts = classifier.classify_rows(table)?;
+    let classified = verdicts.map(|verdicts| classifier.annotated(verdicts));
+    classifier.finish(classified)
 }
 
-/// The steps of one run, which may judge many batches.
+/// The steps of one run, which may classify many batches.
 pub(super) struct Classifier<'a> {
     pub model: &'a Model,
     pub options: &'a ClassifyOptions,
     /// Its output is the page, if there is one.
     pub context: Context,
-    judging: Judging,
+    verdict_options: VerdictOptions,
     only: Vec<String>,
     duplicates: Duplicates,
     /// `None` unless the options ask for a page.
@@ -216,12 +217,12 @@ impl<'a> Classifier<'a> {
         context: &Context,
     ) -> Result<Self> {
         let only = options.only_keys(model)?;
-        let (judging, context) = options.prepare(model, inputs, context)?;
+        let (verdict_options, context) = options.prepare(model, inputs, context)?;
         Ok(Self {
             model,
             options,
             context,
-            judging,
+            verdict_options,
             only,
             duplicates: Duplicates::default(),
             page: options.html.as_ref().map(|_| TriageDraft::default()),
@@ -229,14 +230,14 @@ impl<'a> Classifier<'a> {
     }
 
     /// The verdicts, before any is hidden or shortened.
-    pub fn judge_samples(
+    pub fn classify_samples(
         &mut self,
         mut found: Outcome<Vec<Handle>>,
     ) -> Result<Outcome<Vec<Verdict>>> {
         let (workers, progress) = (self.context.workers(), &self.context.progress);
         let (verdicts, warnings) =
             self.model
-                .classify_files(&found.value, &self.judging, &*workers, progress)?;
+                .classify_files(&found.value, &self.verdict_options, &*workers, progress)?;
         found.absorb(warned(warnings));
         if let Some(page) = &mut self.page {
             let files = verdicts
@@ -245,27 +246,27 @@ impl<'a> Classifier<'a> {
             let shown = files.filter(|(_, it)| is_shown(&self.only, &it.family));
             page.add_files(shown, self.model, &self.context)?;
         }
-        Ok(found.map(|_| self.judged(verdicts.into_values().collect())))
+        Ok(found.map(|_| self.annotated(verdicts.into_values().collect())))
     }
 
-    fn judge_rows(&mut self, table: &FeatureTable) -> Result<Outcome<Vec<Verdict>>> {
+    fn classify_rows(&mut self, table: &FeatureTable) -> Result<Outcome<Vec<Verdict>>> {
         let (verdicts, warnings) =
             self.model
-                .classify_rows(table, &self.judging, &self.context.progress)?;
+                .classify_rows(table, &self.verdict_options, &self.context.progress)?;
         if let Some(page) = self.page.as_mut().filter(|_| is_shown(&self.only, UNKNOWN)) {
             page.add_rows(table, &verdicts);
         }
         Ok(warned(warnings).map(|()| verdicts))
     }
 
-    /// As [`judge_samples`](Self::judge_samples), for the rows of these tables.
-    pub fn judge_tables(&mut self, paths: &[PathBuf]) -> Result<Outcome<Vec<Verdict>>> {
+    /// As [`classify_samples`](Self::classify_samples), for the rows of these tables.
+    pub fn classify_tables(&mut self, paths: &[PathBuf]) -> Result<Outcome<Vec<Verdict>>> {
         let columns = self
             .options
             .reading
             .columns
             .options(Some(self.model.vectorizer()));
-        let mut judge = |path: &Path| {
+        let mut of_table = |path: &Path| {
             if path.is_dir() {
                 return Err(Error::Input(format!(
                     "{}: this is a folder, but the model was trained on a table; name a table with the same columns",
@@ -276,7 +277,7 @@ impl<'a> Classifier<'a> {
                 choice: None,
                 ..read_features(path, &columns)?
             });
-            let verdicts = self.judge_rows(&outcome.value)?;
+            let verdicts = self.classify_rows(&outcome.value)?;
             let verdicts = outcome.absorb(verdicts);
             Ok(outcome.map(|_| verdicts))
         };
@@ -286,7 +287,7 @@ impl<'a> Classifier<'a> {
             None => vec![path.clone()],
         });
         for path in &Vec::from_iter(files) {
-            match judge(path) {
+            match of_table(path) {
                 Ok(rows) => {
                     let rows = outcome.absorb(rows);
                     outcome.value.extend(rows);
@@ -297,11 +298,11 @@ impl<'a> Classifier<'a> {
             }
         }
         self.context.progress.check()?;
-        Ok(outcome.map(|verdicts| self.judged(verdicts)))
+        Ok(outcome.map(|verdicts| self.annotated(verdicts)))
     }
 
     /// Adds what a verdict says of the run: its model, and an earlier copy of its sample.
-    fn judged(&mut self, mut verdicts: Vec<Verdict>) -> Vec<Verdict> {
+    fn annotated(&mut self, mut verdicts: Vec<Verdict>) -> Vec<Verdict> {
         let identity = self.model.identity();
         for verdict in &mut verdicts {
             verdict.model.clone_from(&identity);
@@ -311,27 +312,27 @@ impl<'a> Classifier<'a> {
     }
 
     /// Ends a run of one batch. It fails if no sample at all could be read.
-    fn finish(&self, mut judged: Outcome<Vec<Verdict>>) -> Result<Outcome<Verdicts>> {
-        if judged.value.is_empty() && !judged.unreadable.is_empty() {
-            return Err(nothing_read(&judged.unreadable, ""));
+    fn finish(&self, mut classified: Outcome<Vec<Verdict>>) -> Result<Outcome<Verdicts>> {
+        if classified.value.is_empty() && !classified.unreadable.is_empty() {
+            return Err(nothing_read(&classified.unreadable, ""));
         }
-        self.write_page(&judged)?;
+        self.write_page(&classified)?;
         // Last, so that a command which fails has changed nothing in the store.
-        judged.absorb(self.record(&judged.value)?);
-        Ok(self.shown(judged))
+        classified.absorb(self.record(&classified.value)?);
+        Ok(self.shown(classified))
     }
 
     /// Writes the page of the verdicts to be shown, if the options ask for one.
-    pub fn write_page(&self, judged: &Outcome<Vec<Verdict>>) -> Result<()> {
+    pub fn write_page(&self, classified: &Outcome<Vec<Verdict>>) -> Result<()> {
         let (Some(output), Some(page)) = (&self.context.output, &self.page) else {
             return Ok(());
         };
-        let shown = judged
+        let shown = classified
             .value
             .iter()
             .filter(|it| is_shown(&self.only, &it.family));
         let mut shown = Verdicts::new(shown.cloned().collect(), self.model, self.options);
-        shown.unreadable.clone_from(&judged.unreadable);
+        shown.unreadable.clone_from(&classified.unreadable);
         output.write_text(&page.page(&shown, self.model, &self.context)?)
     }
 
@@ -353,21 +354,21 @@ impl<'a> Classifier<'a> {
     }
 
     /// The verdicts that the options ask for, with as much evidence as they ask for.
-    pub fn shown(&self, mut judged: Outcome<Vec<Verdict>>) -> Outcome<Verdicts> {
-        let mut verdicts = std::mem::take(&mut judged.value);
+    pub fn shown(&self, mut classified: Outcome<Vec<Verdict>>) -> Outcome<Verdicts> {
+        let mut verdicts = std::mem::take(&mut classified.value);
         verdicts.retain(|verdict| is_shown(&self.only, &verdict.family));
         for verdict in verdicts.iter_mut().filter(|_| !self.options.explain) {
             verdict.evidence.truncate(if verdict.reason.is_none() {
-                Judging::BRIEF_EVIDENCE
+                VerdictOptions::BRIEF_EVIDENCE
             } else {
                 0
             });
         }
         let mut shown = Verdicts::new(verdicts, self.model, self.options);
         if self.only.is_empty() || self.only.iter().any(|key| key == UNREADABLE) {
-            shown.unreadable.clone_from(&judged.unreadable);
+            shown.unreadable.clone_from(&classified.unreadable);
         }
-        judged.map(|_| shown)
+        classified.map(|_| shown)
     }
 }
 

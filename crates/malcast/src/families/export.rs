@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::corpus::{Found, find_labelled, label_index, warned};
 use super::reading::nothing_read;
-use super::{CorpusOptions, FeatureOptions, load_model_for_judging, read_corpus};
+use super::{CorpusOptions, FeatureOptions, load_model_for_inference, read_corpus};
 use crate::{Context, Error, Outcome, Output, OutputKind, Result, Table, Tabular, row};
 
 /// Rows are computed and written so many at a time.
@@ -207,7 +207,7 @@ fn with_model(
             "--model already sets the features; leave out --features, -n and -k".to_owned(),
         ));
     }
-    let vectorizer = load_model_for_judging(model)?
+    let vectorizer = load_model_for_inference(model)?
         .vectorizer()
         .clone()
         .without_sketches();

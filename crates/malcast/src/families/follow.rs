@@ -8,7 +8,7 @@ use malcast_samples::{PipedList, discover};
 
 use super::classify::Classifier;
 use super::reading::nothing_read;
-use super::verdicts::Tally;
+use super::verdicts::VerdictCounts;
 use super::{ClassifyOptions, Verdicts, samples_of};
 use crate::{Context, Outcome, Result};
 
@@ -27,7 +27,7 @@ pub fn classify_piped(
         options.reading.columns.refuse()?;
     }
     let mut classifier = Classifier::new(model, paths, options, context)?;
-    let (mut for_page, mut tally) = (Outcome::new(Vec::new()), Tally::default());
+    let (mut for_page, mut tally) = (Outcome::new(Vec::new()), VerdictCounts::default());
     let (mut has_verdict, mut failure) = (false, None);
     let mut given = Some(paths.to_vec()).filter(|paths| !paths.is_empty());
     loop {
@@ -40,23 +40,25 @@ pub fn classify_piped(
             }
         };
         context.progress.check()?;
-        let mut judged = judge(&mut classifier, &paths)?;
-        has_verdict |= !judged.value.is_empty();
+        let mut classified = classify_batch(&mut classifier, &paths)?;
+        has_verdict |= !classified.value.is_empty();
         if !has_verdict && let Some(first) = paths.first() {
             let otherwise = format!("{} holds no sample", first.display());
-            failure = Some(nothing_read(&judged.unreadable, &otherwise));
+            failure = Some(nothing_read(&classified.unreadable, &otherwise));
         }
         if let Some(failure) = failure.take_if(|_| is_last && !has_verdict) {
             return Err(failure);
         }
-        if !judged.value.is_empty() {
-            judged.absorb(classifier.record(&judged.value)?);
+        if !classified.value.is_empty() {
+            classified.absorb(classifier.record(&classified.value)?);
         }
         if options.html.is_some() {
-            for_page.value.extend_from_slice(&judged.value);
-            for_page.unreadable.extend_from_slice(&judged.unreadable);
+            for_page.value.extend_from_slice(&classified.value);
+            for_page
+                .unreadable
+                .extend_from_slice(&classified.unreadable);
         }
-        let mut shown = classifier.shown(judged);
+        let mut shown = classifier.shown(classified);
         tally.add(&shown.value.verdicts);
         shown.value.tally = is_last.then_some(tally);
         if answer(shown)?.is_break() || is_last {
@@ -74,16 +76,19 @@ fn as_file(path: PathBuf) -> PathBuf {
 }
 
 /// Paths that lead to no sample are no error here, since later ones may.
-fn judge(classifier: &mut Classifier<'_>, paths: &[PathBuf]) -> Result<Outcome<Vec<Verdict>>> {
+fn classify_batch(
+    classifier: &mut Classifier<'_>,
+    paths: &[PathBuf],
+) -> Result<Outcome<Vec<Verdict>>> {
     let context = &classifier.context;
     if let Some(page) = &context.output {
         page.check_inputs(paths)?;
     }
     if classifier.model.vectorizer().reads_tables() {
-        return classifier.judge_tables(paths);
+        return classifier.classify_tables(paths);
     }
     let opening = classifier.options.reading.opening();
     let found = discover(paths, &opening, &|_| false, &context.progress)?;
     let found = samples_of(found, context)?;
-    classifier.judge_samples(found)
+    classifier.classify_samples(found)
 }

@@ -6,7 +6,7 @@ use malcast_families::{Estimate, FamilySummary, Summary, ViewSummary};
 use serde::Serialize;
 
 use super::model_file::may_be_model;
-use super::{Inspections, ReadingOptions, inspect_samples, load_model_for_judging};
+use super::{Inspections, ReadingOptions, inspect_samples, load_model_for_inference};
 use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
 
 /// People are shown only so many families, the largest.
@@ -14,7 +14,7 @@ const FAMILIES_SHOWN: usize = 50;
 
 /// What the model in a file knows.
 pub fn inspect(model: &Path) -> Result<Outcome<Summary>> {
-    Ok(Outcome::new(load_model_for_judging(model)?.summary()))
+    Ok(Outcome::new(load_model_for_inference(model)?.summary()))
 }
 
 /// What [`inspect_paths`] found.

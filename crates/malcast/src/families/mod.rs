@@ -29,13 +29,13 @@ pub use malcast_families::compare::{Common, Comparison, Location, SharedContent,
 pub use malcast_families::tables::{FeatureColumn, FeatureTable, Heading, Label, Values};
 pub use malcast_families::{
     BENIGN, Change, ChangeKind, Content, Corpus, CorpusSample, Dataset, Estimate, Evidence,
-    FamilyId, FamilySummary, Feature, Holders, Judging, Labelled, Measured, Model, NearestSample,
-    Partial, Pass, Reason, Recipe, RunnerUp, Selection, SimilarSample, Summary, Task, Threads,
-    TrainingSample, UNKNOWN, Vectorizer, Verdict, View, ViewSummary, Workers,
+    FamilyId, FamilySummary, Feature, Holders, Labelled, Measured, Model, NearestSample, Partial,
+    Pass, Reason, Recipe, RunnerUp, Selection, SimilarSample, Summary, Task, Threads,
+    TrainingSample, UNKNOWN, Vectorizer, Verdict, VerdictOptions, View, ViewSummary, Workers,
 };
 pub use malcast_learn::Learner;
 pub use malcast_samples::{Handle, Inspection, Kind, PipedList, ReadAs, Wanted};
-pub use model_file::{load_model, load_model_for_judging, save_model, train_to};
+pub use model_file::{load_model, load_model_for_inference, save_model, train_to};
 pub use reading::{ReadingOptions, find_samples, samples_of};
 pub use similar::{SimilarOptions, SimilarSamples, similar, similar_to};
 pub use train::{FeatureOptions, TrainOptions, train, train_corpus};

@@ -15,8 +15,8 @@ pub fn load_model(path: &Path) -> Result<Model> {
 }
 
 /// As [`load_model`], but faster, for a model that is neither updated nor saved.
-pub fn load_model_for_judging(path: &Path) -> Result<Model> {
-    load(path, Model::read_for_judging)
+pub fn load_model_for_inference(path: &Path) -> Result<Model> {
+    load(path, Model::read_for_inference)
 }
 
 /// It takes nothing from standard input. A named pipe is left unread, since it is never a sample.

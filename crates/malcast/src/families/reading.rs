@@ -72,15 +72,15 @@ pub fn samples_of(found: Found, context: &Context) -> Result<Outcome<Vec<Handle>
         handles.retain(|handle| !handle.paths().any(|file| output.is_earlier(file)));
         output.check_inputs(handles.iter().flat_map(Handle::paths))?;
     }
-    let mut remarks = Warnings {
+    let mut warnings = Warnings {
         unreadable: found.problems.into_iter().map(Into::into).collect(),
         ..Warnings::default()
     };
-    remarks.count(
+    warnings.count(
         "files of a file manager or of version control, which are skipped",
         found.clutter,
     );
-    Ok(warned(remarks).map(|()| handles))
+    Ok(warned(warnings).map(|()| handles))
 }
 
 /// The samples in files, folders and archives, in order. Fails if paths lead to none at all.

@@ -43,8 +43,8 @@ pub struct Verdicts {
     families: Vec<String>,
     explained: bool,
     /// The count of the run's verdicts. Of a run's batches, only the last has it.
-    pub(super) tally: Option<Tally>,
-    /// The model's identity, unless it judges rows, which have no hash to share.
+    pub(super) tally: Option<VerdictCounts>,
+    /// The model's identity, unless it classifies rows, which have no hash to share.
     model_of_files: Option<String>,
     classified: Date,
     seen: Option<Date>,
@@ -52,13 +52,13 @@ pub struct Verdicts {
 
 /// How many verdicts there are of each sort.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Tally {
+pub(super) struct VerdictCounts {
     named: usize,
     benign: usize,
     unknown: usize,
 }
 
-impl Tally {
+impl VerdictCounts {
     pub(super) fn add(&mut self, verdicts: &[Verdict]) {
         for verdict in verdicts {
             match verdict.family.as_str() {
@@ -108,7 +108,7 @@ impl Verdicts {
         } else {
             Vec::new()
         };
-        let mut tally = Tally::default();
+        let mut tally = VerdictCounts::default();
         tally.add(&verdicts);
         Self {
             verdicts,
@@ -206,11 +206,13 @@ impl Tabular for Verdicts {
         .map(String::from);
         let rows = self.verdicts.iter().map(at_a_glance);
         let mut overview = Table::new(columns.into_iter().chain(self.probability_columns()), rows);
-        if self.verdicts.is_empty() && self.tally != Some(Tally::default()) {
+        if self.verdicts.is_empty() && self.tally != Some(VerdictCounts::default()) {
             // An empty batch of a longer run has no header.
             overview.columns.clear();
         }
-        overview.notes.extend(self.tally.map(Tally::sentence));
+        overview
+            .notes
+            .extend(self.tally.map(VerdictCounts::sentence));
         let explained = self
             .verdicts
             .iter()

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use super::byte_views::{ByteViews, CHUNK, Sink};
-use super::{SampleFile, as_it_lies};
+use super::{SampleFile, load_whole_file};
 use crate::entropy::is_opaque;
 use crate::format::executable::{self, Executable};
 use crate::format::{ReaderError, other};
@@ -30,7 +30,7 @@ pub(super) fn read(
     } else if executable::kind(&first).is_some() || malcast_source::starts_like_archive(&first) {
         open_large(&file.name, &passwords, first, reader)?
     } else {
-        return Ok(as_it_lies(
+        return Ok(load_whole_file(
             file,
             &mut Cursor::new(first).chain(reader),
             wanted,

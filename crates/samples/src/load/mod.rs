@@ -73,7 +73,9 @@ fn read(
     let only_hashes = HASHES.contains(wanted) && sink.is_none();
     match file.read_as {
         _ if unwraps && !only_hashes => contents::read(file, &mut reader, wanted, sink, sample)?,
-        ReadAs::Raw | ReadAs::Executable => as_it_lies(file, &mut reader, wanted, sink, sample)?,
+        ReadAs::Raw | ReadAs::Executable => {
+            load_whole_file(file, &mut reader, wanted, sink, sample)?
+        }
         ReadAs::Report => report::read(&mut reader, wanted, sample)?,
         _ if only_hashes => {}
         ReadAs::Bytes => listing(&mut reader, wanted, sink, sample)?,
@@ -100,7 +102,7 @@ fn listing(
 }
 
 /// The views of a file's own bytes, all of them and nothing else.
-fn as_it_lies(
+fn load_whole_file(
     file: &SampleFile,
     reader: &mut dyn Read,
     wanted: Wanted,

@@ -89,7 +89,7 @@ impl StringFinder {
             Piece::Bytes(bytes) => {
                 self.pending.extend_from_slice(bytes);
                 let ready = self.pending.len().saturating_sub(BEHIND + AHEAD + 64);
-                self.judge(ready / STEP);
+                self.scan(ready / STEP);
             }
             Piece::Gap { resume } => {
                 self.end_run();
@@ -110,7 +110,7 @@ impl StringFinder {
     fn end_run(&mut self) {
         let steps = (self.pending.len() - BEHIND).div_ceil(STEP);
         self.pending.resize(steps * STEP + 64 + 16, EDGE);
-        self.judge(steps);
+        self.scan(steps);
         self.pending.clear();
         self.pending.resize(BEHIND, EDGE);
     }
@@ -142,7 +142,7 @@ impl StringFinder {
         });
     }
 
-    fn judge(&mut self, steps: usize) {
+    fn scan(&mut self, steps: usize) {
         for base in (0..steps).map(|step| step * STEP) {
             let Some(window) = self.pending[base..].first_chunk() else {
                 break;

@@ -34,7 +34,7 @@ fn check(name: &str, file: &[u8]) {
             );
             assert!(
                 name.contains('.')
-                    || crate::content(&crate::named(name, file).as_it_lies()) == file
+                    || crate::content(&crate::named(name, file).without_unwrapping()) == file
             );
         }
         Err(Error::Malformed { name: named, .. }) => assert!(named == name && name.contains('.')),

@@ -141,7 +141,7 @@ fn an_archive_with_a_label_stays_whole_unless_a_member_has_one() {
     let archive = tar(&[("m", b"2")]);
     let folder = folder(&[("c.tar", &archive)]);
     let whole = find_labelled(folder.path(), &["c.tar"]);
-    assert_eq!(content(&whole.handles[0].as_it_lies()), archive);
+    assert_eq!(content(&whole.handles[0].without_unwrapping()), archive);
     assert_eq!(content(&whole.handles[0]), b"2\n");
     assert_eq!(
         names(&find_labelled(folder.path(), &["c.tar", "m"])),

@@ -74,7 +74,7 @@ fn code_with_every_byte_value_equally_often_has_eight_bits_and_counts_as_packed(
 
 #[test]
 fn only_what_is_wanted_is_given() {
-    let handle = Handle::from_bytes("x", pe(CODE), None).as_it_lies();
+    let handle = Handle::from_bytes("x", pe(CODE), None).without_unwrapping();
     let sample = handle.load(Wanted::IMPORTS | Wanted::CALLS).unwrap();
     assert_eq!(imports(&sample), IMPORTS);
     let nothing = Sample {

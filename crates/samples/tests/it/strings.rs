@@ -59,7 +59,7 @@ fn strings_agree_with_a_naive_search_across_chunks() {
         assert_eq!(
             strings(
                 named("x", bytes.clone())
-                    .as_it_lies()
+                    .without_unwrapping()
                     .load(Wanted::STRINGS)
                     .unwrap()
             ),

@@ -6,7 +6,7 @@ use malcast_names::family_name;
 use malcast_table::{Error, Moment, WrittenDate};
 
 use super::tokens::{ID_COMMENT, Token, tokens};
-use crate::tables::columns::{Content, FIRST_SEEN, Roles, TableOptions, is_among};
+use crate::tables::columns::{ColumnContent, FIRST_SEEN, Roles, TableOptions, is_among};
 use crate::tables::features::{FeatureColumn, FeatureTable};
 use crate::tables::text::{Lines, read_flag, read_value};
 
@@ -153,13 +153,13 @@ fn assign_roles(
 ) -> Result<Vec<Role>, Error> {
     let header = Vec::from_iter(attributes.iter().map(|attribute| &*attribute.name));
     let content = |index: usize| match &attributes[index].kind {
-        Kind::Numeric => Content::Numbers {
+        Kind::Numeric => ColumnContent::Numbers {
             are_dates: false,
             repeat: false,
         },
-        Kind::Nominal(values) => Content::of(values.iter().map(String::as_str)),
-        Kind::Text if is_among(header[index], FIRST_SEEN) => Content::Dates,
-        Kind::Text => Content::Text,
+        Kind::Nominal(values) => ColumnContent::of(values.iter().map(String::as_str)),
+        Kind::Text if is_among(header[index], FIRST_SEEN) => ColumnContent::Dates,
+        Kind::Text => ColumnContent::Text,
     };
     let mut roles = Roles::choose(&table.name, &header, &content, options)?;
     let last = attributes.len().checked_sub(1).filter(|&last| {

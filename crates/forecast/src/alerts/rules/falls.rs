@@ -23,7 +23,7 @@ impl Detector<'_> {
         };
         let counts: Vec<Option<f64>> = (first..=period).map(count).collect();
         let level = self.level;
-        let judge = |_, forecast: &Distribution, count: f64| {
+        let tail_chance = |_, forecast: &Distribution, count: f64| {
             Some(forecast.chance_at_most(count))
                 .filter(|&p| p < level && count <= DROP_SHARE * forecast.median())
         };
@@ -32,7 +32,7 @@ impl Detector<'_> {
             period,
             AlertKind::Drop,
             &|period| counts[period - first],
-            &judge,
+            &tail_chance,
         )
     }
 

@@ -159,14 +159,14 @@ impl<'a> Detector<'a> {
     }
 
     /// The run of periods up to this one whose counts are all extreme under the forecast from
-    /// before the first of them. `judge` takes that origin, and gives the chance of an extreme count.
+    /// before the first of them. `tail_chance` takes that origin, and gives the chance of an extreme count.
     fn run(
         &mut self,
         place: usize,
         period: usize,
         kind: AlertKind,
         counts: &dyn Fn(usize) -> Option<f64>,
-        judge: &impl Fn(usize, &Distribution, f64) -> Option<f64>,
+        tail_chance: &impl Fn(usize, &Distribution, f64) -> Option<f64>,
     ) -> Result<Option<Finding>, Cancelled> {
         for since in period.saturating_sub(RUN - 1)..=period {
             let counts: Option<Vec<f64>> = (since..=period).map(counts).collect();
@@ -180,7 +180,7 @@ impl<'a> Detector<'a> {
                 .periods
                 .iter()
                 .zip(&counts)
-                .map(|(forecast, &count)| judge(since, forecast, count));
+                .map(|(forecast, &count)| tail_chance(since, forecast, count));
             if let Some(chances) = chances.collect::<Option<Vec<f64>>>() {
                 let expected = prediction.periods[period - since].median();
                 return Ok(Some(Finding {

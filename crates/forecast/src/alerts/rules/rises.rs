@@ -91,7 +91,7 @@ impl Detector<'_> {
         }
         let (level, scale) = (self.level, self.scale);
         let is_rare = |chance: f64, level: f64| chance < (scale * level).min(0.25);
-        let judge = |since: usize, forecast: &Distribution, count: f64| {
+        let tail_chance = |since: usize, forecast: &Distribution, count: f64| {
             let open = (0..since).rev().filter(|&period| !known.is_closed(period));
             let recent = mean(
                 open.filter_map(|period| known.count(series, period))
@@ -110,7 +110,7 @@ impl Detector<'_> {
             period,
             AlertKind::Surge,
             &|period| counts[period - first],
-            &judge,
+            &tail_chance,
         )? {
             None if counts.len() == RUN && self.is_comparable(place, first, period) => {
                 self.slow_surge(place, first, &counts)

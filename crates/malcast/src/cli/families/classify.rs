@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Console, Status};
 use crate::families::{
     ClassifyOptions, Model, PipedList, Verdicts, classify, classify_piped, load_model,
-    load_model_for_judging,
+    load_model_for_inference,
 };
 use crate::render::{Format, ONLY_FOR_FILES, write_csv_rows};
 use crate::{Context, Error, Outcome, Result, Tabular};
@@ -40,7 +40,7 @@ impl Arguments {
         // A page's clusters take the content of the training samples as their background.
         let model = match self.options.html {
             Some(_) => load_model(&self.model)?,
-            None => load_model_for_judging(&self.model)?,
+            None => load_model_for_inference(&self.model)?,
         };
         if is_shared && model.vectorizer().reads_tables() {
             return Err(Error::Usage(ONLY_FOR_FILES.into()));
@@ -78,7 +78,7 @@ impl Arguments {
             } else if !batch.warnings.is_empty() {
                 told.clone_from(&batch.warnings);
             }
-            if console.show_remarks(&batch) != Status::Done {
+            if console.show_warnings(&batch) != Status::Done {
                 status = Status::SomeUnreadable;
             }
             if is_document {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Status};
-use crate::families::{SimilarOptions, load_model_for_judging, similar};
+use crate::families::{SimilarOptions, load_model_for_inference, similar};
 use crate::{Context, Result};
 
 /// List the most similar training samples for each sample
@@ -19,7 +19,7 @@ pub(in crate::cli) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, context: &Context, console: &Console) -> Result<Status> {
-        let model = load_model_for_judging(&self.model)?;
+        let model = load_model_for_inference(&self.model)?;
         console.show(&similar(&model, &self.paths, &self.options, context)?)
     }
 }

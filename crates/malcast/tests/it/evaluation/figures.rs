@@ -125,7 +125,7 @@ fn mislabelled_samples_are_listed_and_no_others() {
     write_families(&sandbox, "samples", 0..3, 0..20);
     write_families(&sandbox, "test", 0..3, 20..22);
     sandbox.write("samples/F0/misfiled.bin", variant(2, 99));
-    sandbox.write("samples/F1/stranger.bin", variant(7, 0));
+    sandbox.write("samples/F1/unseen.bin", variant(7, 0));
     for split in ["", "--test test"] {
         let evaluation = sandbox
             .succeed(&format!("evaluate samples {split} --format json"))

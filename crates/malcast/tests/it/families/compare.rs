@@ -90,9 +90,9 @@ fn what_clean_files_hold_is_common() {
 #[test]
 fn what_several_families_of_a_model_hold_is_common() {
     let sandbox = pair();
-    sandbox.write("taught/Alder/1", [code(2, 700), code(4, 90)].concat());
-    sandbox.write("taught/Birch/1", [code(2, 700), code(12, 400)].concat());
-    sandbox.succeed("train taught -o model");
+    sandbox.write("trained/Alder/1", [code(2, 700), code(4, 90)].concat());
+    sandbox.write("trained/Birch/1", [code(2, 700), code(12, 400)].concat());
+    sandbox.succeed("train trained -o model");
     let run = sandbox.succeed("compare a b --model model --format csv");
     assert_eq!(
         found(&run)[1..],

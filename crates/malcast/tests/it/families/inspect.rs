@@ -30,9 +30,9 @@ fn each_sample_gets_a_row_and_a_missing_one_is_named() {
 #[test]
 fn a_model_is_told_from_a_sample_by_content_also_on_standard_input() {
     let sandbox = filled("bin", binary);
-    sandbox.succeed("train samples --preset paper -o taught.bin");
+    sandbox.succeed("train samples --preset paper -o trained.bin");
     sandbox.write("sample.model", binary("Alder", 0));
-    for (name, column) in [("taught.bin", "family"), ("sample.model", "sha256")] {
+    for (name, column) in [("trained.bin", "family"), ("sample.model", "sha256")] {
         let named = sandbox.succeed(&format!("inspect {name} --format csv"));
         let mut command = sandbox.command();
         command.args(["inspect", "-", "--format", "csv"]);

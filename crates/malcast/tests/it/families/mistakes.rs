@@ -22,7 +22,7 @@ fn a_missing_or_damaged_model_is_named_with_its_cause() {
 }
 
 #[test]
-fn samples_that_cannot_teach_are_refused_and_no_model_appears() {
+fn samples_that_cannot_train_a_model_are_refused_and_none_appears() {
     let sandbox = filled("bin", binary);
     sandbox.write("single/Alder/one", binary("Alder", 0));
     sandbox.write("labels.csv", "id,family\nelsewhere,Alder\nnowhere,Birch\n");

@@ -28,10 +28,10 @@ fn verdicts(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
 }
 
 #[test]
-fn a_later_build_is_named_from_one_sample_and_a_stranger_on_the_same_runtime_is_not() {
+fn a_later_build_is_named_from_one_sample_and_an_unseen_family_on_the_same_runtime_is_not() {
     let sandbox = few_samples();
     sandbox.write("queue/later", build("F3", 1));
-    sandbox.write("queue/stranger", build("Other", 0));
+    sandbox.write("queue/unseen", build("Other", 0));
     sandbox.write("queue/random", noise("random", 0, 30_000));
     sandbox.succeed("train samples -o model");
     let families = column(
@@ -49,9 +49,9 @@ fn evidence_is_a_whole_shared_run_that_no_other_family_holds() {
     let sandbox = few_samples();
     let later = build("F3", 1);
     sandbox.write("later", &later);
-    sandbox.write("stranger", build("Other", 0));
+    sandbox.write("unseen", build("Other", 0));
     sandbox.succeed("train samples -o model");
-    let brief = verdicts(&sandbox, "later stranger");
+    let brief = verdicts(&sandbox, "later unseen");
     assert!(!brief[0]["evidence"].as_array().unwrap().is_empty());
     assert_eq!(brief[1]["evidence"], Value::Array(Vec::new()));
 

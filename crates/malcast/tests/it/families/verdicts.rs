@@ -43,7 +43,7 @@ fn both_presets_name_new_samples_in_the_order_given() {
 }
 
 #[test]
-fn strangers_are_unknown_with_a_reason_and_a_guess() {
+fn unseen_families_are_unknown_with_a_reason_and_a_guess() {
     let sandbox = trained("");
     sandbox.write("odd/random", noise("random", 0, 50_000));
     sandbox.write("odd/empty", "");
