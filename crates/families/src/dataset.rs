@@ -311,7 +311,7 @@ fn select(
     progress: &Progress,
 ) -> Result<(Vectorizer, Vec<usize>), Error> {
     let all = corpus.members();
-    let usable = |&it: &usize| all[it].family.is_some() && all[it].views().next().is_some();
+    let usable = |&it: &usize| all[it].is_trainable();
     let mut members: Vec<usize> = subset.iter().copied().filter(usable).collect();
     members.sort_unstable();
     members.dedup();

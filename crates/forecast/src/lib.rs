@@ -59,4 +59,4 @@ pub use step::{Interval, Step};
 pub use study::{Errors, Part, Point, SeriesStudy, Study, study};
 pub use summary::Summary;
 pub use track_record::{Issued, TrackRecord};
-pub use variance_ratio::VarianceRatio;
+pub use variance_ratio::{SPANS, VarianceRatio};

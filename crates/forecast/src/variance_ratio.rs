@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::stats::{differences, dot, mean, normal_tail};
 
-/// The spans that the study tests.
-const SPANS: [usize; 4] = [2, 4, 8, 16];
+/// The spans, in periods, at which the study tests a variance ratio.
+pub const SPANS: [usize; 4] = [2, 4, 8, 16];
 
 /// The test at one span.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use malcast_families::{Threads, Workers};
 use malcast_progress::Progress;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::Output;
+use crate::{Error, Output, Result};
 
 /// What every command shares.
 #[derive(Debug, Clone, Default)]
@@ -30,4 +31,11 @@ impl Context {
             .clone()
             .unwrap_or_else(|| Arc::new(Threads::default()))
     }
+}
+
+/// So many threads, or one a core for 0, with stacks that are large enough for every command.
+pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads);
+    let pool = builder.stack_size(8 << 20).build();
+    pool.map_err(|cause| Error::Usage(format!("cannot start the threads: {cause}")))
 }

@@ -41,7 +41,7 @@ mod outcome;
 mod output;
 mod preset;
 
-pub use context::Context;
+pub use context::{Context, thread_pool};
 pub use error::{Error, Result};
 pub use malcast_progress::{Event, Progress};
 pub use malcast_report::row;

@@ -1,3 +1,5 @@
+use malcast_families::Warnings;
+
 use crate::Unreadable;
 
 /// A command's result, and what its user should know besides.
@@ -28,6 +30,13 @@ impl<T> Outcome<T> {
             warnings: self.warnings,
             unreadable: self.unreadable,
         }
+    }
+
+    /// Adds one warning for all of some things, if there are any.
+    pub(crate) fn warn_of(&mut self, what: &str, things: impl IntoIterator<Item: AsRef<str>>) {
+        let mut counted = Warnings::default();
+        counted.count(what, things);
+        self.warnings.extend(counted.warnings);
     }
 
     /// Takes over the warnings of a step, and gives its result.

@@ -7,9 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use malcast::families::Workers;
-use malcast::{Context, Error, Event, Progress, Result};
+use malcast::{Context, Event, Progress, Result, thread_pool};
 use pyo3::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::dask::Cluster;
 use crate::errors::exception;
@@ -101,13 +100,6 @@ impl Call {
             _ => Ok(()),
         }
     }
-}
-
-/// So many threads, or one a core for 0, with the stacks that the program's have.
-pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool> {
-    let builder = ThreadPoolBuilder::new().num_threads(threads);
-    let pool = builder.stack_size(8 << 20).build();
-    pool.map_err(|cause| Error::Usage(format!("cannot start the threads: {cause}")))
 }
 
 fn receive<T>(receiver: &Mutex<Receiver<T>>, patience: Duration) -> Option<T> {

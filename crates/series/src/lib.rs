@@ -15,5 +15,5 @@ pub use read::{
     Choice, ReadOptions, column_names, icalendar_days, is_plainly_counts, listed_days, read_counts,
     read_factors,
 };
-pub use sightings::{Grid, GridSeries, Selection, day_of, series_name, start_of};
+pub use sightings::{Grid, GridSeries, Selection, day_of, series_name, start_of, today};
 pub use wording::listed;

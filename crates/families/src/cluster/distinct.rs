@@ -36,7 +36,7 @@ impl<'a> DistinctSamples<'a> {
         let given = |member: &'a CorpusSample| GivenSample {
             name: &member.name,
             sha256: member.sha256,
-            is_empty: member.views().next().is_none(),
+            is_empty: member.is_empty(),
         };
         let members = || corpus.members().iter();
         let originals = members().map(|it| it.original);

@@ -48,10 +48,10 @@ pub(super) fn shared_content(
         let mut wanted = Vec::from_iter(best.iter().enumerate().filter(|it| it.1.kind == kind));
         let keys = (!wanted.is_empty()).then(|| kind.keys(&reading, background));
         for (sampling, keys) in keys.into_iter().flatten() {
+            let content_at = sampling.contents(&reading);
             wanted.retain(|&(rank, candidate)| {
                 let found = keys.iter().find(|it| key_hash(it.0) == candidate.hash);
-                let Some((content, offset)) = found.and_then(|it| sampling.content(&reading, it.1))
-                else {
+                let Some((content, offset)) = found.and_then(|it| content_at(it.1)) else {
                     return true;
                 };
                 let evidence = Evidence::new(sampling.view, content, None, offset, candidate.score);

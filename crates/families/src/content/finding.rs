@@ -1,8 +1,9 @@
 //! Exclusive content that a sample holds, ready to be shown.
 
+use std::cell::LazyCell;
+
 use serde::{Deserialize, Serialize};
 
-use super::index::tokens_at;
 use super::{KeyKind, Sampling};
 use crate::reading::Reading;
 use crate::{Content, Evidence, FamilyId, Holders, View};
@@ -42,22 +43,34 @@ impl Finding {
 }
 
 impl Sampling {
-    /// What the key at a position stands for, and its offset.
-    pub(crate) fn content(
+    /// Gives what the key at a position of a sample stands for, and its offset.
+    pub(crate) fn contents(
         self,
         reading: &Reading,
-        position: usize,
-    ) -> Option<(Content, Option<u64>)> {
-        match self.kind {
+    ) -> impl Fn(usize) -> Option<(Content, Option<u64>)> {
+        let extractor = self.view.extractor();
+        let words = LazyCell::new(move || Vec::from_iter(reading.words(self.view)));
+        move |position| match self.kind {
             KeyKind::Bytes => {
                 let (run, offset) = reading.held.around(position, 0);
                 Some((Content::Bytes(run.bytes), Some(offset)))
             }
             KeyKind::Words => {
-                let (word, offset) = reading.words(self.view).nth(position)?;
-                Some((self.view.extractor().word_content(word.to_owned()), offset))
+                let &(word, offset) = words.get(position)?;
+                Some((extractor.word_content(word.to_owned()), offset))
             }
-            KeyKind::Tokens => tokens_at(reading, self.view, position),
+            KeyKind::Tokens => {
+                let tokens = reading.tokens(self.view)?;
+                let ids = tokens
+                    .ids()
+                    .get(position..)?
+                    .get(..extractor.run_length())?;
+                let name = |&id: &u16| tokens.vocabulary()[usize::from(id)].clone();
+                Some((
+                    Content::Tokens(ids.iter().map(name).collect()),
+                    Some(position as u64),
+                ))
+            }
         }
     }
 }

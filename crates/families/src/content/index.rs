@@ -1,6 +1,5 @@
 //! The exclusive keys of one kind, and which of them a sample holds.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
@@ -119,17 +118,10 @@ impl ContentIndex {
         described: usize,
     ) -> Shared {
         let read = reading.held.share() * (1.0 - reading.sample.parts.unread_share());
-        let words = LazyCell::new(|| Vec::from_iter(reading.words(self.sampling.view)));
-        let content = |hit: &Hit| {
-            let (view, position) = (self.sampling.view, hit.position as usize);
-            match self.sampling.kind {
-                KeyKind::Bytes => Some(self.grown(hit, reading)),
-                KeyKind::Words => {
-                    let (word, offset) = words[position];
-                    Some((view.extractor().word_content(word.to_owned()), offset))
-                }
-                KeyKind::Tokens => tokens_at(reading, view, position),
-            }
+        let content_at = self.sampling.contents(reading);
+        let content = |hit: &Hit| match self.sampling.kind {
+            KeyKind::Bytes => Some(self.grown(hit, reading)),
+            _ => content_at(hit.position as usize),
         };
         let describe = |hits: &[Hit]| self.describe(hits, described, content);
         let families = DESCRIBED_FAMILIES * described.min(1);
@@ -378,19 +370,4 @@ impl ContentIndex {
 
 fn key_of(&[upper, lower, ..]: &[u32; 4]) -> u64 {
     u64::from(upper) << 32 | u64::from(lower)
-}
-
-pub(super) fn tokens_at(
-    reading: &Reading,
-    view: View,
-    position: usize,
-) -> Option<(Content, Option<u64>)> {
-    let tokens = reading.tokens(view)?;
-    let ids = tokens
-        .ids()
-        .get(position..position + view.extractor().run_length())?;
-    let names = ids
-        .iter()
-        .map(|&id| tokens.vocabulary()[usize::from(id)].clone());
-    Some((Content::Tokens(names.collect()), Some(position as u64)))
 }

@@ -172,7 +172,7 @@ indexes.iter().map(|&position| &self.members[position].name));
         let files = || {
             self.members
                 .iter()
-                .filter(|file| file.sha256.is_some() && file.views().next().is_some())
+                .filter(|file| file.sha256.is_some() && !file.is_empty())
         };
         for (file, family) in self.members.iter().zip(&self.written) {
             if let Some(family) = family {
@@ -250,9 +250,10 @@ indexes.iter().map(|&position| &self.members[position].name));
         );
 
         let mut first = HashMap::<usize, &CorpusSample>::default();
-        let files = self.members.iter().filter(|member| {
-            member.sha256.is_some() && member.family.is_some() && member.views().next().is_some()
-        });
+        let files = self
+            .members
+            .iter()
+            .filter(|member| member.sha256.is_some() && member.is_trainable());
         let conflicts = files.filter_map(|member| {
             let other = *first.entry(member.original).or_insert(member);
             let [one, another] =

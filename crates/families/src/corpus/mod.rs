@@ -192,15 +192,7 @@ impl Corpus {
 
     /// The members that can be learned from: they have a family, and are not empty.
     pub fn labelled(&self) -> Vec<usize> {
-        let usable = |(_, member): &(usize, &CorpusSample)| {
-            member.family.is_some() && member.views().next().is_some()
-        };
-        self.members
-            .iter()
-            .enumerate()
-            .filter(usable)
-            .map(|(place, _)| place)
-            .collect()
+        Vec::from_iter((0..self.members.len()).filter(|&it| self.members[it].is_trainable()))
     }
 
     /// The views that any member has.

@@ -83,6 +83,16 @@ impl CorpusSample {
         self.sketches.iter().map(|&(view, _)| view)
     }
 
+    /// Whether it has no view.
+    pub fn is_empty(&self) -> bool {
+        self.sketches.is_empty()
+    }
+
+    /// Whether it can be learned from: it has a family, and is not empty.
+    pub(crate) fn is_trainable(&self) -> bool {
+        self.family.is_some() && !self.is_empty()
+    }
+
     /// Whether this is one of its [`views`](Self::views).
     pub fn has(&self, view: View) -> bool {
         self.views().any(|own| own == view)

@@ -14,7 +14,7 @@ pub(super) fn of(
     subjects: &Subjects<'_>,
     leakage: &LeakageGroups,
 ) -> Vec<Difference> {
-    let is_right = |it: &Prediction| it.guess == subjects.label(it.subject);
+    let is_right = |it: &Prediction| it.is_right(subjects);
     let compare = |(one, other): (usize, usize)| {
         let mut of_other = vec![None; subjects.len()];
         for prediction in &trials[other].predictions {

@@ -9,19 +9,11 @@ use super::trial::{Prediction, share};
 /// The risk-coverage curve has about so many points.
 const POINTS: usize = 100;
 
-fn is_named(prediction: &Prediction) -> bool {
-    prediction.is_refused != Some(true)
-}
-
-fn is_wrong(prediction: &Prediction, subjects: &Subjects<'_>) -> bool {
-    prediction.guess != subjects.label(prediction.subject)
-}
-
 pub(super) fn wrong_share<'a>(
     all: impl Iterator<Item = &'a Prediction>,
     subjects: &Subjects<'_>,
 ) -> Option<f64> {
-    share(all.filter(|it| is_named(it)), |it| is_wrong(it, subjects))
+    share(all.filter(|it| it.is_named()), |it| !it.is_right(subjects))
 }
 
 pub(super) fn risk_coverage<'a>(
@@ -33,7 +25,7 @@ pub(super) fn risk_coverage<'a>(
     let (mut named, mut wrong) = (0, 0);
     let point = |next: &[&Prediction]| {
         named += next.len();
-        wrong += next.iter().filter(|it| is_wrong(it, subjects)).count();
+        wrong += next.iter().filter(|it| !it.is_right(subjects)).count();
         (named as f64 / all.len() as f64, wrong as f64 / named as f64)
     };
     all.chunks(all.len().div_ceil(POINTS).max(1))
@@ -59,8 +51,8 @@ pub(super) fn by_month<'a>(
         MonthScore {
             month,
             samples: tested().len(),
-            accuracy: share(tested(), |it| !is_wrong(it, subjects)).unwrap_or_default(),
-            named: share(tested(), is_named).unwrap_or_default(),
+            accuracy: share(tested(), |it| it.is_right(subjects)).unwrap_or_default(),
+            named: share(tested(), Prediction::is_named).unwrap_or_default(),
             wrong_names: wrong_share(tested(), subjects),
         }
     };

@@ -28,7 +28,7 @@ pub(super) fn of(
         &std::mem::take(&mut trial.probabilities),
         subjects.families.len(),
     );
-    let is_right = |prediction: &Prediction| prediction.guess == subjects.label(prediction.subject);
+    let is_right = |prediction: &Prediction| prediction.is_right(subjects);
     let weighted = |figure: fn(&ClassMetrics) -> f64| {
         metrics
             .classes
@@ -66,7 +66,7 @@ pub(super) fn of(
         auc: metrics.auc,
         log_loss: metrics.log_loss,
         calibration_error: metrics.calibration_error,
-        refused: share(refusable, |prediction| prediction.is_refused == Some(true)),
+        refused: share(refusable, |prediction| !prediction.is_named()),
         families: families(&metrics, subjects),
         confusion: confusion(&metrics, subjects),
         unseen: unseen::of(&trial.with_unseen, subjects),

@@ -29,8 +29,7 @@ impl<'a> Subjects<'a> {
         warnings: &mut Warnings,
     ) -> Self {
         let corpora = || [corpus].into_iter().chain(test_set);
-        let is_empty =
-            |member: &&CorpusSample| member.family.is_some() && member.views().next().is_none();
+        let is_empty = |member: &&CorpusSample| member.family.is_some() && member.is_empty();
         let empty = corpora().flat_map(Corpus::members).filter(is_empty);
         warnings.count(
             "samples left out because they are empty or lack these features",

@@ -12,7 +12,7 @@ const LEAST_PROBABILITY: f32 = 0.8;
 /// model that cannot say `unknown` lists none.
 pub(super) fn of(trials: &[Trial], best: usize, subjects: &Subjects<'_>) -> Vec<Suspect> {
     let is_firm = |prediction: &&Prediction| {
-        prediction.guess != subjects.label(prediction.subject)
+        !prediction.is_right(subjects)
             && prediction.probability >= LEAST_PROBABILITY
             && prediction.is_refused == Some(false)
     };

@@ -26,6 +26,16 @@ pub(super) struct Prediction {
     pub(super) is_trained: bool,
 }
 
+impl Prediction {
+    pub(super) fn is_right(&self, subjects: &Subjects<'_>) -> bool {
+        self.guess == subjects.label(self.subject)
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        self.is_refused != Some(true)
+    }
+}
+
 /// All that one learner said on one feature set.
 pub(super) struct Trial {
     pub(super) learner: Learner,

@@ -53,19 +53,13 @@ fn novelties(predictions: &[&Prediction]) -> Vec<f32> {
 }
 
 fn refused(predictions: &[&Prediction]) -> f64 {
-    share(predictions.iter().copied(), |prediction| {
-        prediction.is_refused == Some(true)
-    })
-    .unwrap_or_default()
+    share(predictions.iter().copied(), |it| !it.is_named()).unwrap_or_default()
 }
 
 /// The family that most of the predictions that name one give.
 fn usual_verdict(predictions: &[&Prediction]) -> Option<usize> {
     let mut counts = BTreeMap::<usize, usize>::new();
-    for prediction in predictions
-        .iter()
-        .filter(|prediction| prediction.is_refused != Some(true))
-    {
+    for prediction in predictions.iter().filter(|it| it.is_named()) {
         *counts.entry(prediction.guess).or_default() += 1;
     }
     counts

@@ -111,11 +111,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         ..Context::default()
     };
     progress::cancel_on_interrupt(&context.progress);
-    let status = rayon::ThreadPoolBuilder::new()
-        .num_threads(arguments.threads.map_or(0, usize::from))
-        .stack_size(8 << 20)
-        .build()
-        .map_err(|cause| Error::Usage(format!("cannot start the threads: {cause}")))
+    let status = crate::thread_pool(arguments.threads.map_or(0, usize::from))
         .and_then(|pool| pool.install(|| arguments.command.run(&context, &console)));
     status.unwrap_or_else(|error| match context.progress.check() {
         Ok(()) => console.fail(&error),

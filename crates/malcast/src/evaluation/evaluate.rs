@@ -195,8 +195,7 @@ fn read_test_set(
                 .map(|column| key(&column.name))
                 .collect();
             let is_lacking = |name: &&String| !present.contains(&key(name));
-            let mut warnings = malcast_families::Warnings::default();
-            warnings.count(
+            read.warn_of(
                 "columns that it lacks, treated as missing values",
                 trained
                     .columns
@@ -204,7 +203,6 @@ fn read_test_set(
                     .map(|column| &column.name)
                     .filter(is_lacking),
             );
-            read.absorb(warned(warnings));
         }
         _ => {}
     }

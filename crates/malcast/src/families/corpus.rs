@@ -17,7 +17,7 @@ use super::{ReadingOptions, warned_table};
 use crate::sightings::{FeedLabel, NamingOptions, feed_labels};
 use crate::{Context, DateOrder, Error, Outcome, Result};
 
-pub(super) const UNLABELLED: &str = "unlabelled samples, which are skipped";
+pub(crate) const UNLABELLED: &str = "unlabelled samples, which are skipped";
 
 /// Where the samples' families come from.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -27,9 +27,6 @@ pub struct CorpusOptions {
     /// reports [default: each sample's folder name]
     #[cfg_attr(feature = "cli", arg(long, value_name = "TABLE"))]
     pub labels: Option<PathBuf>,
-    /// The family of all samples, in place of their folders' or a table's own.
-    #[cfg_attr(feature = "cli", arg(skip))]
-    pub family: Option<String>,
     /// Clean files. Similar samples are classified as `benign`; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub benign: Vec<PathBuf>,
@@ -105,7 +102,7 @@ pub(crate) fn read_corpus_like(
     let features = training.into_iter().flat_map(|table| &table.columns);
     let features = features.map(|column| column.name.clone()).collect();
     let labels = outcome.absorb(label_index(options, context)?);
-    let found = find_labelled(samples, options, labels.as_ref(), features, context)?;
+    let found = find_labelled(samples, options, labels.as_ref(), None, features, context)?;
     let found = outcome.absorb(found);
     let (corpus, unlabelled) = outcome.absorb(corpus_of(found, labels.as_ref(), recipe, context)?);
     if corpus
@@ -120,9 +117,7 @@ pub(crate) fn read_corpus_like(
             corpus.table().is_some(),
         ));
     }
-    let mut warnings = Warnings::default();
-    warnings.count(UNLABELLED, unlabelled);
-    outcome.absorb(warned(warnings));
+    outcome.warn_of(UNLABELLED, unlabelled);
     Ok(outcome.map(|()| corpus))
 }
 
@@ -174,7 +169,7 @@ pub(crate) fn list_corpus(
 ) -> Result<Outcome<Corpus>> {
     let mut outcome = Outcome::new(());
     let labels = outcome.absorb(label_index(options, context)?);
-    let found = find_labelled(samples, options, labels.as_ref(), Vec::new(), context)?;
+    let found = find_labelled(samples, options, labels.as_ref(), None, Vec::new(), context)?;
     let (corpus, warnings) = match outcome.absorb(found) {
         Found::Files(files) => {
             Corpus::list(files, labels.as_ref(), context.workers(), &context.progress)?
@@ -198,12 +193,13 @@ pub(crate) enum Found {
     Files(Vec<Labelled>),
 }
 
-/// Every sample, with the family of its folder unless there are labels. In a table, the columns
-/// named in `features` are features whatever they look like.
+/// Every sample, with the given `family` or that of its folder, unless there are labels. In a
+/// table, the columns named in `features` are features whatever they look like.
 pub(crate) fn find_labelled(
     samples: &[PathBuf],
     options: &CorpusOptions,
     labels: Option<&LabelIndex>,
+    family: Option<&String>,
     features: Vec<String>,
     context: &Context,
 ) -> Result<Outcome<Found>> {
@@ -227,7 +223,7 @@ pub(crate) fn find_labelled(
             ..options.table_options()
         };
         let mut table = match set {
-            Some(set) => read_set(&set, &reading, options, labels, context)?,
+            Some(set) => read_set(&set, &reading, labels, family, context)?,
             None => read_features(&paths[0], &reading)?,
         };
         match labels {
@@ -235,8 +231,8 @@ pub(crate) fn find_labelled(
                 table.families = table.ids.iter().map(|id| labels.family_of(id)).collect()
             }
             None => {
-                if options.family.is_some() {
-                    table.families.fill(options.family.clone());
+                if family.is_some() {
+                    table.families.fill(family.cloned());
                 }
                 options.rename(table.families.iter_mut())?
             }
@@ -267,15 +263,13 @@ pub(crate) fn find_labelled(
     // The table of labels and the benign files may well lie among the samples.
     leave_out(&mut handles, options.labels.iter().chain(&options.benign));
 
-    let mut families = vec![options.family.clone(); handles.len()];
+    let mut families = vec![family.cloned(); handles.len()];
     if labels.is_none() {
         options.refuse_table_options()?;
-        if options.family.is_none() {
+        if family.is_none() {
             let passed;
             (families, passed) = family_folders(&paths, &handles);
-            let mut warnings = Warnings::default();
-            warnings.count("folders that were not treated as families", passed);
-            outcome.absorb(warned(warnings));
+            outcome.warn_of("folders that were not treated as families", passed);
         }
         options.rename(families.iter_mut())?;
     }
@@ -302,14 +296,14 @@ fn published_set(paths: &[PathBuf], options: &CorpusOptions) -> Option<Published
 fn read_set(
     set: &PublishedSet,
     reading: &TableOptions,
-    options: &CorpusOptions,
     labels: Option<&LabelIndex>,
+    family: Option<&String>,
     context: &Context,
 ) -> Result<FeatureTable> {
     if let Some(output) = &context.output {
         output.check_inputs(set.inputs().iter().map(PathBuf::as_path))?;
     }
-    let needs_all = !reading.features.is_empty() || options.family.is_some();
+    let needs_all = !reading.features.is_empty() || family.is_some();
     let is_wanted = |label: &Label| match (labels, label.keys.first()) {
         _ if needs_all => true,
         (Some(labels), id) => id.is_none_or(|id| labels.has_id(id)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use malcast_families::tables::{FeatureFormat, FeatureRow, Layout, are_chosen_columns};
-use malcast_families::{Corpus, CorpusSample, Vectorizer, Warnings};
+use malcast_families::{Corpus, CorpusSample, Vectorizer};
 use serde::Serialize;
 
 use super::corpus::{Found, find_labelled, label_index, warned};
@@ -70,7 +70,7 @@ pub fn features(
     let views = vectorizer.views();
     let is_written = |member: &CorpusSample| {
         (options.model.is_some() || member.family.is_some())
-            && (member.views().next().is_none() || views.iter().any(|&view| member.has(view)))
+            && (member.is_empty() || views.iter().any(|&view| member.has(view)))
     };
     let written: Vec<usize> = (0..corpus.members().len())
         .filter(|&member| is_written(&corpus.members()[member]))
@@ -88,8 +88,7 @@ pub fn features(
             .map(|family| &corpus.families()[family.index()])
             .filter(|family| known.contains(family))
     };
-    let mut warnings = Warnings::default();
-    warnings.count(
+    outcome.warn_of(
         "families that the features were not selected on, whose samples are written without a label",
         corpus
             .families()
@@ -100,14 +99,12 @@ pub fn features(
         .members()
         .iter()
         .filter(|sample| sample.family.is_some());
-    warnings.count(
+    outcome.warn_of(
         "samples left out because no other family has their kind of data",
         labelled
             .filter(|sample| !is_written(sample))
             .map(|sample| &sample.name),
     );
-    outcome.absorb(warned(warnings));
-
     let is_chosen = are_chosen_columns(headings.iter().map(|heading| &*heading.name))
         || corpus
             .table()
@@ -217,6 +214,7 @@ fn with_model(
         samples,
         &options.corpus,
         labels.as_ref(),
+        None,
         Vec::from_iter(
             vectorizer
                 .headings()

@@ -20,7 +20,6 @@ pub use classify::{ClassifyOptions, classify, classify_found, classify_samples, 
 pub use columns::{TableColumns, warned_table};
 pub use compare::{CompareOptions, compare};
 pub use corpus::{CorpusOptions, read_corpus};
-pub(crate) use corpus::{Found, find_labelled, leave_out, list_corpus};
 pub use export::{Export, ExportOptions, features};
 pub use follow::classify_piped;
 pub use inspect::{Inspected, inspect, inspect_paths};
@@ -42,6 +41,8 @@ pub use train::{FeatureOptions, TrainOptions, train, train_corpus};
 pub use update::{Changes, UpdateOptions, update, update_to};
 pub use verdicts::Verdicts;
 
-pub(crate) use corpus::{read_corpus_like, warned};
+pub(crate) use corpus::{
+    Found, UNLABELLED, find_labelled, leave_out, list_corpus, read_corpus_like, warned,
+};
 pub(crate) use reading::{nothing_read, read_list};
 pub(crate) use train::with_unreadable;

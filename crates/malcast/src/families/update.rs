@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use malcast_families::{Change, ChangeKind, LabelIndex, Model, Summary, Update, Warnings};
+use malcast_families::{Change, ChangeKind, LabelIndex, Model, Summary, Update};
 use serde::Serialize;
 
 use super::corpus::{UNLABELLED, corpus_of, find_labelled, label_index, no_family, warned};
@@ -58,10 +58,7 @@ pub fn update(
         .iter()
         .cloned()
         .partition(|path| may_be_model(path));
-    let corpus = &CorpusOptions {
-        family: options.family.clone(),
-        ..options.corpus.clone()
-    };
+    let corpus = &options.corpus;
     let has_samples =
         !samples.is_empty() || !corpus.benign.is_empty() || corpus.reading.files_from.is_some();
     let has_more = !models.is_empty() || options.remove.len() + options.rename.len() > 0;
@@ -78,7 +75,12 @@ pub fn update(
     if let Some(labels) = &mut labels {
         update.relabel(labels, has_samples)?;
         if !has_samples {
-            outcome.absorb(unclaimed(labels)?);
+            if labels.unclaimed().count() == labels.rows() {
+                let cause =
+                    "no label names a training sample of the model; name new samples with --add";
+                return Err(Error::Input(cause.into()));
+            }
+            outcome.warn_of("labels that match no sample", labels.unclaimed());
         }
     }
     let at_once = if model.vectorizer().reads_tables() {
@@ -93,7 +95,7 @@ pub fn update(
             model,
             paths,
             labels.as_ref(),
-            corpus,
+            options,
             context,
         )?);
     }
@@ -139,14 +141,16 @@ fn add(
     model: &Model,
     paths: &[PathBuf],
     labels: Option<&LabelIndex>,
-    options: &CorpusOptions,
+    options: &UpdateOptions,
     context: &Context,
 ) -> Result<Outcome<()>> {
+    let (family, options) = (options.family.as_ref(), &options.corpus);
     let vectorizer = model.vectorizer();
     let columns = vectorizer.reads_tables().then(|| vectorizer.headings());
     let columns = columns.into_iter().flatten().map(|it| it.name).collect();
     let mut outcome = Outcome::new(());
-    let found = outcome.absorb(find_labelled(paths, options, labels, columns, context)?);
+    let found = find_labelled(paths, options, labels, family, columns, context)?;
+    let found = outcome.absorb(found);
     let (corpus, unlabelled) = outcome.absorb(corpus_of(found, labels, &model.recipe(), context)?);
     let is_benign_alone = !options.benign.is_empty() && corpus.families() == [BENIGN];
     if corpus.families().is_empty() || is_benign_alone && !unlabelled.is_empty() {
@@ -156,22 +160,9 @@ fn add(
             _ => error,
         });
     }
-    let mut warnings = Warnings::default();
-    warnings.count(UNLABELLED, unlabelled);
-    outcome.absorb(warned(warnings));
+    outcome.warn_of(UNLABELLED, unlabelled);
     update.add(&corpus, &context.progress)?;
     Ok(outcome)
-}
-
-/// Counts the labels that name no training sample, and fails if that is all of them.
-fn unclaimed(labels: &LabelIndex) -> Result<Outcome<()>> {
-    if labels.unclaimed().count() == labels.rows() {
-        let cause = "no label names a training sample of the model; name new samples with --add";
-        return Err(Error::Input(cause.into()));
-    }
-    let mut warnings = Warnings::default();
-    warnings.count("labels that match no sample", labels.unclaimed());
-    Ok(warned(warnings))
 }
 
 impl Tabular for Changes {

@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 use malcast_families::{BENIGN, Evidence, Model, Reason, UNKNOWN, Verdict};
 use malcast_feeds::{Hashes, NamedSample, NamedSamples};
 use malcast_names::family_name;
 use malcast_report::text::steers;
-use malcast_series::day_of;
+use malcast_series::today;
 use malcast_source::spell_out;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use serde_json::json;
@@ -117,7 +116,7 @@ impl Verdicts {
             explained: options.explain,
             tally: Some(tally),
             model_of_files: (!model.vectorizer().reads_tables()).then(|| model.identity()),
-            classified: day_of(Timestamp::now().as_second()),
+            classified: today(),
             seen: options.store.seen,
         }
     }

@@ -11,7 +11,7 @@ use malcast_grams::Ranked;
 pub use options::{GramsOf, GramsOptions, Rank};
 pub use result::{Gram, TopGrams};
 
-use crate::families::{list_corpus, warned};
+use crate::families::{UNLABELLED, list_corpus, warned};
 use crate::{Context, Error, Outcome, Result};
 
 /// The exact best n-grams of family folders, of samples with labels, or by frequency of any files.
@@ -35,7 +35,7 @@ pub fn grams(
     let (counted, skipped): (Vec<_>, Vec<_>) = (0..samples.len()).partition(is_counted);
     let mut warnings = Warnings::default();
     let skipped = skipped.into_iter().map(|index| &samples[index].name);
-    warnings.count("unlabelled samples, which are skipped", skipped);
+    warnings.count(UNLABELLED, skipped);
 
     let list = search.run(&corpus, &counted, &mut warnings, &context.progress);
     outcome.absorb(warned(warnings));

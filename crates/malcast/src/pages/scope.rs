@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use malcast_forecast::Panel;
 use malcast_report::Scope;
-use malcast_series::day_of;
+use malcast_series::{day_of, today};
 
 use crate::series::Input;
 use crate::sightings::SeriesOptions;
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// Today in UTC, or the day of `SOURCE_DATE_EPOCH` (reproducible-builds.org) if that is set.
 pub(super) fn day_made() -> Result<Date> {
     let Some(text) = std::env::var_os("SOURCE_DATE_EPOCH").filter(|text| !text.is_empty()) else {
-        return Ok(day_of(Timestamp::now().as_second()));
+        return Ok(today());
     };
     let seconds = text.to_str().and_then(|text| text.parse().ok());
     let seconds = seconds.filter(|&seconds| Timestamp::from_second(seconds).is_ok());

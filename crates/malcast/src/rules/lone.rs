@@ -24,7 +24,7 @@ pub(super) fn read(
         return Ok(None);
     }
     let mut outcome = Outcome::new(());
-    let found = find_labelled(samples, corpus, None, Vec::new(), context)?;
+    let found = find_labelled(samples, corpus, None, None, Vec::new(), context)?;
     let Found::Files(mut files) = outcome.absorb(found) else {
         return Ok(None);
     };

@@ -5,7 +5,6 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
-use malcast_families::Warnings;
 pub use malcast_families::rules::{FamilyRule, Guard, Hits, NoRule, Rule, Rules, Variant};
 use malcast_names::family_key;
 
@@ -52,38 +51,32 @@ pub fn rules(
     let is_wanted = |family: &str| wanted.is_empty() || wanted.contains(&family_key(family));
     let (seed, progress) = (context.seed, &context.progress);
     let found = malcast_families::rules::rules(&corpus.value, &is_wanted, seed, progress)?;
-    let mut outcome = corpus.map(|_| found);
-
-    let Rules {
-        families,
-        benign_samples,
-    } = &outcome.value;
+    let mut outcome = corpus.map(drop);
+    let families = &found.families;
     if families.iter().all(|family| family.rule.is_none()) {
         return Err(no_rules(families));
     }
-    if *benign_samples == 0 {
+    if found.benign_samples == 0 {
         let risk = "no benign files were given, so the rules may hold library code and match \
                     clean programs; name a folder of them with --benign";
         outcome.warnings.push(risk.to_owned());
     }
-    let mut warnings = Warnings::default();
     let named = |is_so: fn(&Rule) -> bool| {
         let found = families
             .iter()
             .filter(move |it| it.rule.as_ref().is_some_and(is_so));
         found.map(|it| &it.family)
     };
-    warnings.count(
+    outcome.warn_of(
         "rules that were tested against too few other files of their kind; name clean files of that kind with --benign",
         named(|rule| !rule.untested_kinds.is_empty()),
     );
-    warnings.count(
+    outcome.warn_of(
         "rules that match only the unpacked content of some samples",
         named(|rule| rule.only_unpacked > 0),
     );
-    outcome.warnings.extend(warnings.warnings);
-    output.write_text(&outcome.value.to_yara())?;
-    Ok(outcome)
+    output.write_text(&found.to_yara())?;
+    Ok(outcome.map(|()| found))
 }
 
 /// The key of each of these names, which have to be families of the corpus.

@@ -1,15 +1,12 @@
 //! The `diagnose` command.
 
-use malcast_forecast::{Diagnosis, Frequency, Summary};
+use malcast_forecast::{Diagnosis, Frequency, SPANS, Summary};
 use serde::Serialize;
 
 use super::counted;
 use super::wording::{outage_warning, skipped_warning};
 use super::{Input, InputOptions, load};
 use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
-
-/// The spans of the variance ratios.
-const SPANS: [usize; 4] = [2, 4, 8, 16];
 
 /// The options of [`diagnose`].
 #[derive(Debug, Clone, Default)]

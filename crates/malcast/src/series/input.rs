@@ -4,11 +4,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::Offset;
 use malcast_forecast::{Outage, Panel};
-use malcast_series::{ReadOptions, column_names, read_counts};
+use malcast_series::{ReadOptions, column_names, read_counts, today};
 use malcast_source::Stream;
 use malcast_table::{Preview, Reader, Table};
 
@@ -103,11 +101,7 @@ pub fn load(input: Input, options: &InputOptions, context: &Context) -> Result<O
         )));
     }
     panel.shown_from = since;
-    outcome.value.today = Some(
-        options
-            .as_of
-            .unwrap_or_else(|| Offset::UTC.to_datetime(Timestamp::now()).date()),
-    );
+    outcome.value.today = Some(options.as_of.unwrap_or_else(today));
     if let Some(path) = &options.holidays {
         outcome.value.holidays = read_holidays(path, options)?;
     }

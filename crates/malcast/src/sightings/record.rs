@@ -14,7 +14,7 @@ use malcast_store::Store;
 
 use super::options::store_path;
 use crate::{Context, Error, Outcome, Result};
-use malcast_series::{day_of, start_of};
+use malcast_series::{start_of, today};
 
 /// Whether, where and under which date verdicts are kept.
 #[derive(Debug, Clone, Default)]
@@ -41,10 +41,7 @@ pub struct RecordOptions {
 impl RecordOptions {
     /// The start of the day on which the samples were seen, if it is given and plausible.
     pub(crate) fn seen_at(&self) -> Result<Option<Seconds>> {
-        let today = self
-            .seen_today
-            .then(|| day_of(Timestamp::now().as_second()));
-        let seen = self.seen.or(today).map(start_of);
+        let seen = self.seen.or(self.seen_today.then(today)).map(start_of);
         if seen.is_some_and(|seen| !malcast_feeds::plausible_dates().contains(&seen)) {
             return Err(Error::Usage(
                 "--seen is before 1980, or years ahead; correct it".into(),

@@ -8,7 +8,6 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use super::{Step, decode, encode};
-use crate::call::thread_pool;
 use crate::errors::exception;
 
 /// Does the batches of one corpus, and keeps what is slow to parse from one step to the next.
@@ -90,6 +89,6 @@ fn on_one_thread<T: Send>(
     py: Python<'_>,
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    py.detach(|| Ok(thread_pool(1)?.install(work)?))
+    py.detach(|| Ok(malcast::thread_pool(1)?.install(work)?))
         .map_err(exception)
 }

@@ -75,7 +75,7 @@ fn plain_counts(table: &Table, options: &ReadOptions, warnings: &mut Vec<String>
     let sheet = Sheet::read(table, Quantity::Counts, options, warnings)?;
     let mut panel = sheet.panel;
     let last = panel.periods - 1;
-    let today = Offset::UTC.to_datetime(Timestamp::now()).date();
+    let today = crate::today();
     // A week that is labelled by its last day, as pandas does it, runs before its label's day.
     let is_current = matches!(last as i64 - panel.calendar.offset(today), 0 | 1);
     panel.partial = sheet.partial.contains(&last) || (is_current && options.as_of.is_none());

@@ -14,3 +14,8 @@ pub fn start_of(day: Date) -> Seconds {
 pub fn day_of(time: Seconds) -> Date {
     EPOCH.saturating_add(jiff::SignedDuration::from_secs(time - time.rem_euclid(DAY)))
 }
+
+/// The current day, in UTC.
+pub fn today() -> Date {
+    day_of(jiff::Timestamp::now().as_second())
+}
