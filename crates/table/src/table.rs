@@ -191,11 +191,15 @@ impl Table {
 
     /// The error for one cell: `cause` follows its value, as in "is negative".
     pub fn fault(&self, row: &Row, column: usize, cause: &str) -> Error {
-        let (value, name) = (shorten(row.get(column)), shorten(self.header.get(column)));
+        let name = shorten(self.header.get(column));
+        let value = match row.get(column) {
+            "" => "the empty cell".to_owned(),
+            value => format!("`{}`", shorten(value)),
+        };
         Error::at(
             &self.name,
             row.line(),
-            format!("`{value}` in column `{name}` {cause}"),
+            format!("{value} in column `{name}` {cause}"),
         )
     }
 }

@@ -49,6 +49,10 @@ pub(super) struct AliasFiles {
     pub words: HashSet<String>,
     /// How each alias's target is spelled.
     pub spellings: HashMap<String, String>,
+    /// How many names have been read.
+    names: usize,
+    /// One for each file that has none.
+    pub warnings: Vec<String>,
 }
 
 pub(super) fn read(paths: &[PathBuf]) -> Result<AliasFiles, Error> {
@@ -59,7 +63,13 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<AliasFiles, Error> {
             .into_iter()
             .filter(|stream| !stream.name.ends_with(".expansion"))
         {
+            let before = files.names;
             files.add_file(&stream.name, stream.reader)?;
+            if files.names == before {
+                files
+                    .warnings
+                    .push(format!("{}: the file has no aliases", stream.name));
+            }
         }
     }
     Ok(files)
@@ -203,6 +213,7 @@ impl AliasFiles {
         if !matches!(delimiter, ' ' | '\t') && names.len() > 2 && is_note(names[2], names[1]) {
             names.truncate(2);
         }
+        self.names += names.len();
         match (&names[..], split_category(text).0) {
             ([], _) => {}
             ([name], Some("FAM" | "UNK")) => {
@@ -228,6 +239,7 @@ impl AliasFiles {
 
     fn add_alias(&mut self, file: &str, line: u64, alias: &str, targets: &[&str]) {
         let key = family_key(alias);
+        self.names += 1;
         self.spellings.extend(
             targets
                 .iter()

@@ -84,13 +84,16 @@ pub struct Namer {
     lexicon: Lexicon,
     engine: Option<String>,
     severities: Severities,
+    /// What the user should know of the alias files.
+    pub warnings: Vec<String>,
 }
 
 impl Namer {
     /// Loads the files that the options name.
     pub fn new(options: NamerOptions<'_>) -> Result<Self, Error> {
         let mut lexicon = Lexicon::built_in();
-        lexicon.extend(&alias_file::read(options.aliases)?)?;
+        let files = alias_file::read(options.aliases)?;
+        lexicon.extend(&files)?;
         let severities = match options.severities {
             Some(path) => Severities::read(path, &lexicon)?,
             None => Severities::built_in(),
@@ -99,6 +102,7 @@ impl Namer {
             lexicon,
             engine: options.engine.map(str::to_owned),
             severities,
+            warnings: files.warnings,
         })
     }
 
@@ -233,20 +237,28 @@ impl Namer {
 
 /// The user's alias files alone, for labels that are otherwise kept as the user wrote them.
 #[derive(Debug)]
-pub struct Aliases(Lexicon);
+pub struct Aliases {
+    lexicon: Lexicon,
+    /// What the user should know of the files.
+    pub warnings: Vec<String>,
+}
 
 impl Aliases {
     /// Reads the files that [`NamerOptions::aliases`] takes.
     pub fn read(paths: &[PathBuf]) -> Result<Self, Error> {
         let mut lexicon = Lexicon::default();
-        lexicon.extend(&alias_file::read(paths)?)?;
-        Ok(Self(lexicon))
+        let files = alias_file::read(paths)?;
+        lexicon.extend(&files)?;
+        Ok(Self {
+            lexicon,
+            warnings: files.warnings,
+        })
     }
 
     /// Replaces a label that is an alias by its family.
     pub fn apply(&self, label: &mut String) {
         let key = family_key(label);
-        if let Some(family) = self.0.family(&key).filter(|family| family.key != key) {
+        if let Some(family) = self.lexicon.family(&key).filter(|family| family.key != key) {
             label.clone_from(&family.name);
         }
     }

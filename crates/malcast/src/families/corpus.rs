@@ -55,7 +55,7 @@ impl CorpusOptions {
     }
 
     /// Fails if there are options for a table, since none is read.
-    fn refuse_table_options(&self) -> Result<()> {
+    pub(super) fn refuse_table_options(&self) -> Result<()> {
         if self.date_order.is_some() {
             return Err(Error::Usage(
                 "--date-order is for a table of labels or features, and this run reads none"
@@ -65,8 +65,11 @@ impl CorpusOptions {
         self.reading.columns.refuse()
     }
 
-    /// Applies `--aliases` to labels that no feed gave.
-    fn rename<'a>(&self, families: impl Iterator<Item = &'a mut Option<String>>) -> Result<()> {
+    /// Applies `--aliases` to labels that no feed gave, and gives the warnings about its files.
+    fn rename<'a>(
+        &self,
+        families: impl Iterator<Item = &'a mut Option<String>>,
+    ) -> Result<Vec<String>> {
         if self.naming.engine.is_some() {
             return Err(Error::Usage(
                 "--engine is for VirusTotal reports given to --labels, and this run reads none"
@@ -75,7 +78,7 @@ impl CorpusOptions {
         }
         let aliases = Aliases::read(&self.naming.aliases)?;
         families.flatten().for_each(|family| aliases.apply(family));
-        Ok(())
+        Ok(aliases.warnings)
     }
 }
 
@@ -203,6 +206,7 @@ pub(crate) fn find_labelled(
     features: Vec<String>,
     context: &Context,
 ) -> Result<Outcome<Found>> {
+    let mut outcome = Outcome::new(());
     let paths = options.reading.paths(samples, context)?;
     let set = published_set(&paths, options);
     let is_table = |path: &Path| {
@@ -234,7 +238,7 @@ pub(crate) fn find_labelled(
                 if family.is_some() {
                     table.families.fill(family.cloned());
                 }
-                options.rename(table.families.iter_mut())?
+                outcome.warnings = options.rename(table.families.iter_mut())?;
             }
         }
         if labels.is_some() && reading.features.is_empty() {
@@ -246,10 +250,10 @@ pub(crate) fn find_labelled(
                 table.name
             )));
         }
-        return Ok(warned_table(table).map(|table| Found::Table(table.into())));
+        let table = outcome.absorb(warned_table(table));
+        return Ok(outcome.map(|()| Found::Table(table.into())));
     }
 
-    let mut outcome = Outcome::new(());
     let mut handles = outcome.absorb(options.reading.discover(
         &paths,
         &|handle| labels.is_some_and(|labels| labels.knows(handle)),
@@ -271,7 +275,8 @@ pub(crate) fn find_labelled(
             (families, passed) = family_folders(&paths, &handles);
             outcome.warn_of("folders that were not treated as families", passed);
         }
-        options.rename(families.iter_mut())?;
+        let warnings = options.rename(families.iter_mut())?;
+        outcome.warnings.extend(warnings);
     }
     let files = handles.into_iter().zip(families);
     let files = files.map(|(handle, family)| Labelled::new(handle, family.as_deref()));
@@ -367,12 +372,12 @@ pub(super) fn label_index(
             }
             LabelsError::Table(cause) => cause.into(),
         })?;
-        options.rename(labels.iter_mut().map(|label| &mut label.family))?;
-        let mut outcome = Outcome::new(labels);
-        outcome
-            .warnings
-            .extend(choice.map(|choice| format!("{}: {choice}", path.display())));
-        outcome
+        let mut warnings = options.rename(labels.iter_mut().map(|label| &mut label.family))?;
+        warnings.extend(choice.map(|choice| format!("{}: {choice}", path.display())));
+        Outcome {
+            warnings,
+            ..Outcome::new(labels)
+        }
     };
     Ok(labels.map(|labels| Some(LabelIndex::new(labels))))
 }

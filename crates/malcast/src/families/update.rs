@@ -39,6 +39,32 @@ pub struct UpdateOptions {
     pub corpus: CorpusOptions,
 }
 
+impl UpdateOptions {
+    /// Fails on a flag that has no effect unless samples are added.
+    fn refuse_flags_for_samples(&self) -> Result<()> {
+        let CorpusOptions {
+            labels,
+            reading,
+            naming,
+            ..
+        } = &self.corpus;
+        let flags = [
+            ("--family", self.family.is_some()),
+            ("--password", !reading.password.is_empty()),
+            ("--as", reading.read_as.is_some()),
+            ("--aliases", labels.is_none() && !naming.aliases.is_empty()),
+            ("--engine", labels.is_none() && naming.engine.is_some()),
+        ];
+        match flags.into_iter().find(|it| it.1) {
+            Some((flag, _)) => Err(Error::Usage(format!(
+                "{flag} is for the samples of --add, and this run adds none"
+            ))),
+            None if labels.is_none() => self.corpus.refuse_table_options(),
+            None => Ok(()),
+        }
+    }
+}
+
 /// What [`update`] changed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Changes {
@@ -65,9 +91,8 @@ pub fn update(
     if !has_samples && !has_more && corpus.labels.is_none() {
         let cause = "there is nothing to change; give --add, --labels, --remove or --rename";
         return Err(Error::Usage(cause.into()));
-    } else if !has_samples && options.family.is_some() {
-        let cause = "--family is for the samples of --add, and this run adds none";
-        return Err(Error::Usage(cause.into()));
+    } else if !has_samples {
+        options.refuse_flags_for_samples()?;
     }
 
     let (mut update, mut outcome) = (Update::new(model), Outcome::new(()));

@@ -60,7 +60,10 @@ pub fn feed_labels(
     if found.has_engine == Some(false) {
         return Err(options.unknown_engine());
     }
-    Ok(outcome.map(|outcome| outcome.map(|()| found.labels())))
+    Ok(outcome.map(|mut outcome| {
+        outcome.warnings.append(&mut found.namer.warnings);
+        outcome.map(|()| found.labels())
+    }))
 }
 
 struct Found {

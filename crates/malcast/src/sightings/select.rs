@@ -44,7 +44,9 @@ impl<'a> Request<'a> {
         let last_day = options.until.into_iter().chain(as_of).min();
         let time = options.since.map_or(Seconds::MIN, start_of)..end_of(last_day);
         options.check_since(as_of)?;
-        Ok(open(inputs, options, context)?.map(|store| Self {
+        let mut opened = open(inputs, options, context)?;
+        opened.warnings.extend_from_slice(&namer.warnings);
+        Ok(opened.map(|store| Self {
             store,
             namer,
             time,

@@ -11,9 +11,7 @@ mod roles;
 mod sheet;
 mod sums;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::Offset;
 use malcast_feeds::Kind;
 use malcast_forecast::{Calendar, Days, Factor, Frequency, Panel, Series};
 use malcast_table::{DateOrder, Quantity, Table};

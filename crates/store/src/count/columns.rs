@@ -68,6 +68,8 @@ impl Columns {
         for name in names {
             let wanted = match resolve(name, &present) {
                 Err(_) if same_name(name, "host") && has_hosts(connection)? => Wanted::Hosts,
+                // A file without rows leaves no names of columns.
+                Err(_) if !has_rows(connection)? => Wanted::Named(Vec::new()),
                 found => Wanted::Named(found?),
             };
             let index = columns.want(wanted)?;
@@ -191,6 +193,11 @@ pub(super) fn stored_names(connection: &Connection, id: i64) -> Result<Vec<Strin
     let names =
         names.unwrap_or_else(|| Err(Fault::damaged("the names of some columns are missing")))?;
     serde_json::from_str(&names).map_err(Fault::damaged)
+}
+
+fn has_rows(connection: &Connection) -> Result<bool, Fault> {
+    let any = "SELECT 1 FROM sighting UNION ALL SELECT 1 FROM event_block";
+    Ok(connection.prepare_cached(any)?.exists([])?)
 }
 
 fn has_hosts(connection: &Connection) -> Result<bool, Fault> {

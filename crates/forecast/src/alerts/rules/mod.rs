@@ -159,7 +159,7 @@ impl<'a> Detector<'a> {
     }
 
     /// The run of periods up to this one whose counts are all extreme under the forecast from
-    /// before the first of them. `tail_chance` takes that origin, and gives the chance of an extreme count.
+    /// before the first of them. `tail_chance` takes that origin, and says how extreme a count is.
     fn run(
         &mut self,
         place: usize,

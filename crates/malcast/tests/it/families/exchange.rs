@@ -3,7 +3,7 @@
 use super::corpus::{FAMILIES, binary, filled};
 use crate::sandbox::Sandbox;
 
-/// Writes `misp.json` and `stix.json`, on a sample of each family, a copy and one of an unseen family.
+/// Writes `misp.json` and `stix.json`, on a sample of each family, a copy and an unknown sample.
 fn shared(flags: &str) -> Sandbox {
     let sandbox = filled("bin", binary);
     sandbox.succeed("train samples -o first.model");

@@ -179,3 +179,24 @@ fn alias_files_may_be_reversed_end_lines_in_cr_or_hold_a_note() {
         assert_eq!(counted(&sandbox, &arguments), "Alder 3", "{file}");
     }
 }
+
+#[test]
+fn an_alias_file_without_aliases_is_warned_of() {
+    let sandbox = with_fixtures();
+    for command in [
+        "counts aliases/own.csv",
+        "grams aliases/samples --labels aliases/labels.csv",
+    ] {
+        for (text, is_empty) in [
+            ("", true),
+            ("# later\n", true),
+            ("alias,family\n", true),
+            ("Heodo,Emotet\n", false),
+        ] {
+            sandbox.write("mine", text);
+            let run = sandbox.succeed(&format!("{command} --aliases mine"));
+            let is_warned = run.stderr.contains("mine: the file has no aliases");
+            assert_eq!(is_warned, is_empty, "{text}: {run:?}");
+        }
+    }
+}

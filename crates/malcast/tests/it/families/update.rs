@@ -273,6 +273,12 @@ fn what_cannot_be_done_is_refused_and_writes_nothing() {
         ("--rename Alder=unknown", "no family"),
         ("--rename Alder", "OLD=NEW"),
         ("--add queue", "--family"),
+        ("--rename Alder=Yew --as raw", "--as is for the samples"),
+        (
+            "--rename Alder=Yew --aliases labels.csv",
+            "--aliases is for",
+        ),
+        ("--rename Alder=Yew --id-column id", "this run reads none"),
         ("--labels labels.csv", "no label names a training sample"),
     ] {
         sandbox.refuse(&format!("update first {flags} -o next"), cause);

@@ -270,3 +270,12 @@ fn a_measured_factor_is_missing_where_it_has_no_row_and_refused_with_a_unit() {
         "`$4` in column `price`",
     );
 }
+
+#[test]
+fn an_empty_date_is_called_empty() {
+    let sandbox = with_counts("date,count\n2024-01-01,3\n,4\n2024-01-03,4\n2024-01-04,4\n");
+    sandbox.refuse(
+        "forecast counts.csv",
+        "line 3: the empty cell in column `date` is not a date",
+    );
+}

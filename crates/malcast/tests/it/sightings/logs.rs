@@ -467,3 +467,13 @@ fn malwarebazaars_file_type_has_one_name_in_its_export_and_its_api() {
     );
     assert_eq!(series(&sandbox, "feed.csv --by file_type"), ["exe: 1*"]);
 }
+
+#[test]
+fn a_log_without_rows_has_nothing_to_count_by_any_column() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log.csv", "time,host,site,threat\n");
+    for flags in ["--by site", "--where site=HQ"] {
+        let run = sandbox.succeed(&format!("counts log.csv {flags}"));
+        assert!(run.stderr.contains("no dated sighting"), "{run:?}");
+    }
+}
