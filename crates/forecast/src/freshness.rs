@@ -23,10 +23,11 @@ impl Freshness {
         let calendar = panel.calendar;
         // The first day that is not counted, and the day on which the next count was due.
         let (end, due) = match panel.days {
-            Some(days) => (
-                days.calendar().period(days.count),
-                days.calendar().period(days.count + 1),
-            ),
+            Some(days) => {
+                // Days after a gap are not used until they make a whole period.
+                let end = (days.calendar().period(days.count)).min(calendar.period(panel.periods));
+                (end, end.tomorrow().unwrap_or(end))
+            }
             None => (
                 calendar.period(panel.periods),
                 calendar.period(panel.complete() + 1),

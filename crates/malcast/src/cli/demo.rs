@@ -45,7 +45,7 @@ const STEPS: [(&str, &str); 9] = [
     ),
 ];
 
-/// Go the whole way through on generated, inert data
+/// Run every step on generated, harmless data
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  malcast demo -o another-demo")]
 pub(super) struct Demo {

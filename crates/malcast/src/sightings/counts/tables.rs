@@ -79,10 +79,11 @@ impl Block {
             table = table.noting("* A partial period.");
         }
         if skipped > 0 {
-            table = table.noting(format!(
-                "Totals are from {}; --format csv gives every period.",
-                self.periods[0].0
-            ));
+            let totals = match self.counted {
+                Count::Hosts => String::new(),
+                _ => format!("Totals are from {}; ", self.periods[0].0),
+            };
+            table = table.noting(format!("{totals}--format csv gives every period."));
         }
         table
     }

@@ -237,3 +237,16 @@ fn counts_are_not_taken_as_of_a_day_that_is_years_ahead() {
     sandbox.write("feed.csv", daily(0..7));
     sandbox.refuse("counts feed.csv --as-of 9999-12-31", "years in the future");
 }
+
+#[test]
+fn a_few_new_days_after_a_long_gap_leave_the_forecast_stale() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.csv", daily(0..70));
+    sandbox.write("new.csv", daily(211..214));
+    let stale = |files: &str, today| {
+        let flags = format!("forecast {files} --as-of {} --format json", day(today));
+        sandbox.succeed(&flags).json()["stale"].clone()
+    };
+    assert_eq!(stale("old.csv", 70), false);
+    assert_eq!(stale("old.csv new.csv", 214), true);
+}
