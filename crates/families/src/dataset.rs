@@ -73,6 +73,20 @@ impl Vectorizer {
     ) -> Result<Self, Error> {
         Ok(select(corpus, subset, recipe, progress)?.0)
     }
+
+    /// The same on all labelled members, for other tools. They cannot use sketches, so a small
+    /// family gets columns too.
+    pub fn select_columns(
+        corpus: &Corpus,
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let mut recipe = recipe.clone();
+        if recipe.features.len() > 1 {
+            recipe.features.retain(|&it| it != crate::Feature::Sketches);
+        }
+        Ok(Self::select(corpus, &corpus.labelled(), &recipe, progress)?.without_sketches())
+    }
 }
 
 impl Dataset {

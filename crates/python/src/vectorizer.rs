@@ -45,10 +45,9 @@ impl Vectorizer {
         call.run(py, move |context| {
             let recipe = options.features.recipe()?;
             let read = Rows::Items(items).corpus(labels, &options.corpus, &recipe, context)?;
-            let (corpus, progress) = (&read.value, &context.progress);
             let chosen =
-                families::Vectorizer::select(corpus, &corpus.labelled(), &recipe, progress)?;
-            let chosen = Self(Arc::new(chosen.without_sketches()));
+                families::Vectorizer::select_columns(&read.value, &recipe, &context.progress)?;
+            let chosen = Self(Arc::new(chosen));
             Ok((
                 chosen,
                 read.warnings,

@@ -77,7 +77,7 @@ pub fn features(
         .collect();
     let headings = vectorizer.headings();
     if headings.is_empty() {
-        return Err(Error::Usage("sketches cannot be written as columns, and there are no other features to write; choose some with --features".to_owned()));
+        return Err(Error::Usage("sketches cannot be written as columns, and there are no other features to write; select others from the samples, with --features and without --model".to_owned()));
     }
 
     // Other tools take training and test files only if they list the same families.
@@ -183,13 +183,8 @@ fn with_selection(
     let recipe = options.features.recipe()?;
     let read = read_corpus(samples, &options.corpus, &recipe, context)?;
     options.features.check(&read.value)?;
-    let vectorizer = Vectorizer::select(
-        &read.value,
-        &read.value.labelled(),
-        &recipe,
-        &context.progress,
-    )?;
-    Ok(read.map(|corpus| (corpus, vectorizer.without_sketches())))
+    let vectorizer = Vectorizer::select_columns(&read.value, &recipe, &context.progress)?;
+    Ok(read.map(|corpus| (corpus, vectorizer)))
 }
 
 fn with_model(

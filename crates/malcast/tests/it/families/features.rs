@@ -96,3 +96,23 @@ fn accuracy_is_not_estimated_on_columns_that_were_chosen_by_the_labels() {
         sandbox.succeed(&format!("evaluate plain-{file} --learner j48"));
     }
 }
+
+#[test]
+fn families_of_two_samples_get_columns_of_their_own() {
+    let sandbox = Sandbox::new();
+    for (family, text) in [("Alder", "quick brown fox"), ("Birch", "lazy spotted dog")] {
+        for copy in 0..2 {
+            sandbox.write(
+                &format!("few/{family}/{copy}.bin"),
+                format!("{text}\0{copy}"),
+            );
+        }
+    }
+    sandbox.succeed("features few -o few.csv");
+    for row in rows(&sandbox, "few.csv") {
+        assert_eq!(
+            row["string:quick brown fox"] == "1",
+            row["family"] == "Alder"
+        );
+    }
+}

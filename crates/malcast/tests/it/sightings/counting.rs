@@ -243,10 +243,11 @@ fn a_few_new_days_after_a_long_gap_leave_the_forecast_stale() {
     let sandbox = Sandbox::new();
     sandbox.write("old.csv", daily(0..70));
     sandbox.write("new.csv", daily(211..214));
-    let stale = |files: &str, today| {
-        let flags = format!("forecast {files} --as-of {} --format json", day(today));
+    let stale = |file: &str, today| {
+        sandbox.succeed(&format!("ingest {file}"));
+        let flags = format!("forecast --as-of {} --format json", day(today));
         sandbox.succeed(&flags).json()["stale"].clone()
     };
     assert_eq!(stale("old.csv", 70), false);
-    assert_eq!(stale("old.csv new.csv", 214), true);
+    assert_eq!(stale("new.csv", 214), true);
 }
