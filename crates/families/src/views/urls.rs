@@ -8,7 +8,7 @@ use malcast_progress::Progress;
 use malcast_samples::{Handle, Sample, Wanted};
 
 use super::extractor::{Extractor, Words};
-use crate::{Corpus, Dataset, Feature, VerdictOptions, Labelled, Model, Recipe, Threads, View};
+use crate::{Corpus, Dataset, Feature, Labelled, Model, Recipe, Threads, VerdictOptions, View};
 
 pub(super) struct Urls;
 
