@@ -49,6 +49,7 @@ CALLS = {
     "diagnose {i}": "diagnose(i)",
     "alerts {i}": "alerts(i)",
     "report {i} -o {o}": "report(i, output=o)",
+    "compare {i}/pair/a {i}/pair/b": "compare(i + '/pair/a', i + '/pair/b')",
 }
 
 
@@ -95,6 +96,7 @@ INPUTS = [
     Input("executables.tar.gz", inputs.archive(inputs.as_tar), hash_files, LEARNING[:2]),
     Input("small-files", inputs.many_files, hash_files, MANY),
     Input("many-families", inputs.many_families, hash_files, MANY),
+    Input("two-files", inputs.two_files, hash_files, jobs("compare")),
     Input("asm-listings", inputs.listings, hash_files, LEARNING[:2]),
     Input("sandbox-reports", inputs.reports, parse_json, LEARNING[:2]),
     Input("features.csv", inputs.feature_table, read_table, LEARNING),

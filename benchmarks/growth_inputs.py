@@ -79,6 +79,16 @@ def many_families(folder: Path, size: int) -> None:
     pieces(folder, 100 * size or 10, 5)
 
 
+def two_files(folder: Path, size: int) -> None:
+    """Two files of 1 MiB, in the usual size, that share half of their pieces of real code."""
+    rng, count = random.Random(0), 256 * size or 2
+    files = [file for files in packages().values() for file in files]
+    code = b"".join(file.read_bytes()[PIECE:] for file in rng.sample(files, 300))
+    starts = rng.sample(range(0, len(code) - PIECE, PIECE), count + count // 2)
+    for name, own in [("a", starts[:count]), ("b", starts[-count:])]:
+        put(folder / "pair" / name, b"".join(code[start : start + PIECE] for start in own))
+
+
 def archive(pack: Callable[[Path, Path], None]) -> Maker:
     def make(path: Path, size: int) -> None:
         folder = path.with_name(f"{path.name}.files")

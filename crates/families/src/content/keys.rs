@@ -237,3 +237,26 @@ impl KeySample {
             .retain(|it| dropped.is_none_or(|key| it.0 < key));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_keys_of_bytes_are_those_of_a_plain_scan() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+        for length in 0..300 {
+            let bytes = Vec::from_iter((0..length).map(|_| random.random_range(0..5u8)));
+            let limit = u64::MAX >> (length % 4);
+            let key = |gram| (u64::from_le_bytes(gram) ^ SALT).wrapping_mul(SPREAD);
+            let grams = bytes.array_windows().zip(100..);
+            let all = grams.filter(|it| is_informative(it.0));
+            let all = all.map(|(&gram, position)| (key(gram), position));
+            let mut found = Vec::new();
+            byte_keys(&bytes, 100, limit, &mut found);
+            assert_eq!(found, Vec::from_iter(all.filter(|it| it.0 <= limit)));
+        }
+    }
+}
