@@ -106,7 +106,7 @@ def test_an_input_is_never_overwritten(demo, tmp_path):
 
 
 def test_help_lists_the_keywords():
-    assert "per_family: List K grams" in malcast.grams.__doc__
+    assert "per_family: List K n-grams" in malcast.grams.__doc__
 
 
 def test_a_result_survives_pickling(demo):
