@@ -21,7 +21,7 @@ mod sources;
 mod store;
 mod writer;
 
-pub use count::listing::Listed;
+pub use count::listing::{Listed, OwnCells};
 pub use count::query::{By, Condition, Count, Query};
 pub use count::tally::{Arrival, DayCount, Tally, Unmatched, Volume};
 pub use coverage::{Coverage, Covered, SourceChange, SourceSpan};

@@ -116,19 +116,22 @@ impl Space for RowSpace {
             let mut rows = among.to_vec();
             self.halve(&mut rows, TREES + tree);
             // Leaf by leaf, so that the rows that are compared stay in the cache.
-            let improved = |leaf: &[usize], row: usize| {
-                let (mut best, mut found): (Vec<Match>, _) =
-                    (Vec::clone(&nearest[row]), self.matches(row, leaf));
-                let least = best.get(count - 1).map_or(0.0, |last| last.similarity);
-                found.retain(|other| other.similarity >= least);
-                best.append(&mut found);
-                keep_best(&mut best, count);
-                best
+            let improve = |(leaf, lists): (&[usize], &mut [Vec<Match>])| {
+                for (&row, best) in leaf.iter().zip(lists) {
+                    let mut found = self.matches(row, leaf);
+                    let least = best.get(count - 1).map_or(0.0, |last| last.similarity);
+                    found.retain(|other| other.similarity >= least);
+                    found.append(best);
+                    keep_best(&mut found, count);
+                    best.extend(found);
+                }
             };
-            let leaves = rows.par_chunks(LEAF_ROWS);
-            let lists: Vec<_> = leaves
-                .flat_map_iter(|leaf| leaf.iter().map(move |&row| improved(leaf, row)))
-                .collect();
+            let mut lists =
+                Vec::from_iter(rows.iter().map(|&row| std::mem::take(&mut nearest[row])));
+            (rows
+                .par_chunks(LEAF_ROWS)
+                .zip(lists.par_chunks_mut(LEAF_ROWS)))
+            .for_each(improve);
             rows.into_iter()
                 .zip(lists)
                 .for_each(|(row, best)| nearest[row] = best);

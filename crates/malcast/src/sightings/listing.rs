@@ -1,6 +1,7 @@
 //! The rows behind a count, and the sources of the store.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -8,7 +9,7 @@ use jiff::civil::Date;
 use malcast_feeds::Kind;
 use malcast_forecast::{Calendar, Frequency, TOTAL};
 use malcast_series::{series_name, start_of};
-use malcast_store::{By, Listed, SourceSummary, Tally};
+use malcast_store::{By, Listed, OwnCells, SourceSummary, Tally};
 use malcast_table::quoted;
 use serde::Serialize;
 
@@ -16,6 +17,7 @@ use super::ingest::find_inputs;
 use super::select::{Request, why_empty};
 use super::summary::Ingestion;
 use super::{CountsOptions, SeriesOptions};
+use crate::render::{write_csv, write_csv_rows};
 use crate::{Cell, Context, Outcome, Result, Table, Tabular, row};
 
 const COLUMNS: [&str; 8] = [
@@ -23,6 +25,8 @@ const COLUMNS: [&str; 8] = [
 ];
 /// The rows that people see; the other formats have all.
 const SHOWN_ROWS: usize = 100;
+/// So many rows are turned into CSV at once.
+const WRITTEN_ROWS: usize = 4096;
 
 /// What [`sightings`] lists.
 #[derive(Debug, Clone, Default)]
@@ -65,7 +69,7 @@ pub struct SightingRow {
     /// What the row adds to a count of events or sightings.
     pub count: u32,
     /// The source's other columns that have a value.
-    pub columns: BTreeMap<String, String>,
+    pub columns: OwnCells,
 }
 
 impl SightingRow {
@@ -99,15 +103,20 @@ impl SightingRow {
     }
 }
 
-/// The sources' own columns come last. One that is named like malcast's gets `column:` before it.
-fn table_of(rows: &[SightingRow]) -> Table {
-    let own: BTreeSet<_> = rows.iter().flat_map(|row| row.columns.keys()).collect();
-    let heading = |name: &&String| match COLUMNS.contains(&name.as_str()) {
+fn own_columns(rows: &[SightingRow]) -> BTreeSet<&str> {
+    let mut names = BTreeSet::new();
+    names.extend(rows.iter().flat_map(|row| row.columns.names()));
+    names
+}
+
+/// The sources' `own` columns come last. One that is named like malcast's gets `column:` before it.
+fn table_of(rows: &[SightingRow], own: &BTreeSet<&str>) -> Table {
+    let heading = |name: &&str| match COLUMNS.contains(name) {
         true => format!("column:{name}"),
-        false => (*name).clone(),
+        false => (*name).to_owned(),
     };
     let cells = |row: &SightingRow| {
-        let values = own.iter().map(|name| row.columns.get(*name).into());
+        let values = own.iter().map(|name| row.columns.get(name).into());
         row.cells().into_iter().chain(values).collect()
     };
     let columns = COLUMNS.map(String::from).into_iter();
@@ -120,7 +129,7 @@ fn table_of(rows: &[SightingRow]) -> Table {
 impl Tabular for Sightings {
     fn table(&self) -> Table {
         let sources = match self {
-            Self::Rows(rows) => return table_of(rows),
+            Self::Rows(rows) => return table_of(rows, &own_columns(rows)),
             Self::Sources(sources) => sources,
         };
         let columns = [
@@ -152,11 +161,22 @@ impl Tabular for Sightings {
         Table::new(columns, sources.iter().map(cells))
     }
 
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Self::Rows(rows) = self else {
+            return write_csv(out, &self.table());
+        };
+        let own = own_columns(rows);
+        let mut tables = rows.chunks(WRITTEN_ROWS).map(|rows| table_of(rows, &own));
+        write_csv(out, &tables.next().unwrap_or_else(|| self.table()))?;
+        tables.try_for_each(|table| write_csv_rows(out, &table))
+    }
+
     fn display(&self) -> Vec<Table> {
         let Self::Rows(rows) = self else {
             return vec![self.table()];
         };
-        let mut table = table_of(&rows[..rows.len().min(SHOWN_ROWS)]);
+        let shown = &rows[..rows.len().min(SHOWN_ROWS)];
+        let mut table = table_of(shown, &own_columns(shown));
         for cell in table.rows.iter_mut().flatten() {
             // A terminal would make a link of a live address.
             if let Cell::Text(text) = cell {

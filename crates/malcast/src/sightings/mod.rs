@@ -22,7 +22,7 @@ pub use issued::{issued_forecasts, record_forecasts};
 pub use labels::{FeedLabel, feed_labels};
 pub use listing::{SightingRow, Sightings, SightingsOptions, sightings};
 pub use malcast_feeds::Zone;
-pub use malcast_store::{By, Condition, Count, IssuedForecast, SourceSummary};
+pub use malcast_store::{By, Condition, Count, IssuedForecast, OwnCells, SourceSummary};
 pub use options::{ColumnOptions, NamingOptions, SeriesOptions};
 pub use panel::{is_feed, panel};
 pub use record::{RecordOptions, RecordedVerdict, record};

@@ -1,10 +1,13 @@
 //! The sightings and events behind a count.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
 
 use malcast_feeds::{Kind, Label, Namer, Seconds, Subject};
 use malcast_progress::Progress;
 use rusqlite::Connection;
+use serde::{Serialize, Serializer};
 
 use super::columns::stored_names;
 use super::items::{Item, Record};
@@ -28,9 +31,37 @@ pub struct Listed {
     pub label: Option<String>,
     pub count: u32,
     /// The source's other columns that have a value.
-    pub columns: BTreeMap<String, String>,
+    pub columns: OwnCells,
     /// An index in [`Tally::series`].
     pub series: u32,
+}
+
+/// A row's cells in its source's own columns, in the order of their names. It is a map in JSON, but
+/// far smaller than one in memory.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OwnCells(Box<[(Arc<str>, String)]>);
+
+impl OwnCells {
+    fn new(cells: BTreeMap<Arc<str>, String>) -> Self {
+        Self(cells.into_iter().collect())
+    }
+
+    /// The names of the columns.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| &**name)
+    }
+
+    /// The cell in a column.
+    pub fn get(&self, name: &str) -> Option<&String> {
+        let index = self.0.binary_search_by(|(own, _)| (**own).cmp(name)).ok()?;
+        Some(&self.0[index].1)
+    }
+}
+
+impl Serialize for OwnCells {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, cell)| (&**name, cell)))
+    }
 }
 
 impl Store {
@@ -54,7 +85,7 @@ impl Store {
             found.retain(|(_, series)| is_chosen[*series as usize]);
             found.sort_unstable_by_key(|(item, _)| item.record);
             let mut listed = describe(&scan, &found)?;
-            listed.sort();
+            listed.sort_unstable();
             Ok((tally, listed))
         })
     }
@@ -63,7 +94,7 @@ impl Store {
 /// The items are in the order of their records.
 fn describe(scan: &Scan<'_>, found: &[(Item<'_>, u32)]) -> Result<Vec<Listed>, Fault> {
     let (connection, mut listed) = (scan.connection, Vec::with_capacity(found.len()));
-    let mut blocks = BTreeMap::new();
+    let (mut blocks, mut names, mut labels) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     for (_, source) in scan.counted() {
         blocks.extend(
             blocks_of(connection, source.id)?
@@ -79,8 +110,9 @@ fn describe(scan: &Scan<'_>, found: &[(Item<'_>, u32)]) -> Result<Vec<Listed>, F
             events = blocks[&id].events(connection)?;
             cells.resize(events.len(), BTreeMap::new());
             for column in blocks[&id].columns(connection)? {
+                let name = Arc::<str>::from(&*column.name);
                 blocks[&id].each_cell(connection, &column, |index, cell| {
-                    cells[index].insert(column.name.clone(), cell.to_owned());
+                    cells[index].insert(name.clone(), cell.to_owned());
                 })?;
             }
         }
@@ -95,18 +127,21 @@ fn describe(scan: &Scan<'_>, found: &[(Item<'_>, u32)]) -> Result<Vec<Listed>, F
                 Record::Sighting(id) => {
                     let row = find_row(connection, "id = ?", id)?;
                     let row = row.ok_or_else(|| Fault::damaged("a sighting is missing"))?;
-                    let (label, columns) = (row.label, feed_columns(connection, &row)?);
+                    let (label, columns) = (row.label, feed_columns(connection, &row, &mut names)?);
                     (Some(row), label, columns)
                 }
             };
+            let label = cached(&mut labels, label, || {
+                Ok(Label::text(&row::read_label(connection, label)?))
+            })?;
             listed.push(Listed {
                 time: item.seen.unwrap_or_default(),
                 source: scan.sources[item.source].name.clone(),
                 subject: row.and_then(|row| spelled(row.subject)),
                 family: item.family.map(|family| family.name.clone()),
-                label: Label::text(&row::read_label(connection, label)?),
+                label: label.clone(),
                 count: item.weight,
-                columns,
+                columns: OwnCells::new(columns),
                 series: *series,
             });
         }
@@ -120,13 +155,35 @@ fn find_row(connection: &Connection, condition: &str, key: i64) -> Result<Option
     select.query_and_then([key], Row::read)?.next().transpose()
 }
 
-fn feed_columns(connection: &Connection, row: &Row) -> Result<BTreeMap<String, String>, Fault> {
-    let Some((names, values)) = &row.columns else {
+/// `known` has the lists of names that have been read.
+fn feed_columns(
+    connection: &Connection,
+    row: &Row,
+    known: &mut BTreeMap<i64, Vec<Arc<str>>>,
+) -> Result<BTreeMap<Arc<str>, String>, Fault> {
+    let Some((id, values)) = &row.columns else {
         return Ok(BTreeMap::new());
     };
+    let names = cached(known, *id, || {
+        Ok(stored_names(connection, *id)?
+            .into_iter()
+            .map(Arc::from)
+            .collect())
+    })?;
     let values: Vec<String> = serde_json::from_str(values).map_err(Fault::damaged)?;
-    let columns = stored_names(connection, *names)?.into_iter().zip(values);
+    let columns = names.iter().cloned().zip(values);
     Ok(columns.filter(|(_, value)| !value.is_empty()).collect())
+}
+
+fn cached<T>(
+    known: &mut BTreeMap<i64, T>,
+    id: i64,
+    read: impl FnOnce() -> Result<T, Fault>,
+) -> Result<&T, Fault> {
+    Ok(match known.entry(id) {
+        Entry::Occupied(entry) => entry.into_mut(),
+        Entry::Vacant(entry) => entry.insert(read()?),
+    })
 }
 
 fn spelled(subject: Subject) -> Option<(Kind, String)> {
