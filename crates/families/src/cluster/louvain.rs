@@ -69,6 +69,7 @@ impl Graph {
         let mut totals = degrees.clone();
         let mut community: Vec<u32> = (0..self.0.len() as u32).collect();
         let mut links = vec![0.0; self.0.len()];
+        let mut targets = Vec::new();
         // A node is looked at again only once a neighbour has moved to another community than its own.
         let mut is_due = vec![true; self.0.len()];
         for _ in 0..MOST_SWEEPS {
@@ -78,20 +79,23 @@ impl Graph {
                     continue;
                 }
                 let others = || list.iter().filter(|&&(to, _)| to as usize != node);
-                let of = |&(to, _): &(u32, f64)| community[to as usize] as usize;
-                others().for_each(|arc| links[of(arc)] += arc.1);
+                for &(to, weight) in others() {
+                    let target = community[to as usize] as usize;
+                    if links[target] == 0.0 {
+                        targets.push(target);
+                    }
+                    links[target] += weight;
+                }
                 let own = community[node] as usize;
                 totals[own] -= degrees[node];
                 let gain = |target: usize| links[target] - degrees[node] * totals[target] / all;
-                let better = |best, target| {
-                    if gain(target) > gain(best) {
-                        target
-                    } else {
-                        best
-                    }
+                let better = |best: (usize, f64), next: (usize, f64)| match next.1 > best.1 {
+                    true => next,
+                    false => best,
                 };
-                let best = others().map(of).fold(own, better);
-                others().for_each(|arc| links[of(arc)] = 0.0);
+                let gains = targets.iter().map(|&target| (target, gain(target)));
+                let (best, _) = gains.fold((own, gain(own)), better);
+                targets.drain(..).for_each(|target| links[target] = 0.0);
                 totals[best] += degrees[node];
                 community[node] = best as u32;
                 if best != own {

@@ -1,12 +1,15 @@
 //! The import hash of a PE file (Mandiant, 2014), as pefile 2024.8.26 computes it.
 
+use std::sync::LazyLock;
+
 use md5::{Digest, Md5};
 
-use super::imports::{Import, ORDINALS, name_of_ordinal};
+use super::imports::{Import, ORDINALS, Ordinals};
 
 /// The ordinals that pefile names besides the fixed ones, in the same form. They differ between
 /// releases of Windows, so the imports view leaves them as numbers.
-const OTHER_ORDINALS: &str = include_str!("imphash_ordinals.txt");
+static OTHER_ORDINALS: LazyLock<Ordinals> =
+    LazyLock::new(|| Ordinals::parse(include_str!("imphash_ordinals.txt")));
 const DROPPED_EXTENSIONS: [&str; 3] = [".dll", ".ocx", ".sys"];
 /// What pefile allows in a name, besides letters and digits.
 const IN_LIBRARY: &str = "!#$%&'()-@^_`{}~+,.;=[]:\\/";
@@ -27,8 +30,9 @@ fn term(import: &Import) -> Option<String> {
     let function = match import.ordinal {
         Some(0) => return None,
         Some(ordinal) => {
-            let named = |table| name_of_ordinal(table, library.strip_suffix(".dll")?, ordinal);
-            let name = named(ORDINALS).or_else(|| named(OTHER_ORDINALS));
+            let named =
+                |table: &'static Ordinals| table.name(library.strip_suffix(".dll")?, ordinal);
+            let name = named(&ORDINALS).or_else(|| named(&OTHER_ORDINALS));
             name.map_or_else(|| format!("ord{ordinal}"), str::to_owned)
         }
         None if is_made_of(&import.function, IN_FUNCTION) => import.function.clone(),

@@ -1,10 +1,33 @@
 //! The functions that a sample takes from libraries.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use crate::limits::{MAX_IMPORTS, MAX_NAME_BYTES};
 
-/// The fixed ordinals of the Windows libraries that are mostly imported by ordinal. Each line has a
-/// library, an ordinal, and the names from that ordinal on.
-pub(super) const ORDINALS: &str = include_str!("ordinals.txt");
+/// The fixed ordinals of the Windows libraries that are mostly imported by ordinal.
+pub(super) static ORDINALS: LazyLock<Ordinals> =
+    LazyLock::new(|| Ordinals::parse(include_str!("ordinals.txt")));
+
+/// The names of functions, by their library and ordinal.
+pub(super) struct Ordinals(HashMap<(&'static str, u16), &'static str>);
+
+impl Ordinals {
+    /// Each line has a library, an ordinal, and the names from that ordinal on.
+    pub(super) fn parse(table: &'static str) -> Self {
+        let of_line = |line: &'static str| {
+            let mut words = line.split(' ');
+            let (library, first): (_, u16) = (words.next()?, words.next()?.parse().ok()?);
+            Some((first..).map(move |ordinal| (library, ordinal)).zip(words))
+        };
+        Self(table.lines().filter_map(of_line).flatten().collect())
+    }
+
+    pub(super) fn name<'a>(&'a self, library: &'a str, ordinal: u16) -> Option<&'a str> {
+        self.0.get(&(library, ordinal)).copied()
+    }
+}
 
 /// One imported function, named alike whether it came from an import table or a listing.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,18 +90,11 @@ impl Imports {
     pub(crate) fn push_ordinal(&mut self, library: &[u8], ordinal: u16) {
         let lower = name(library).to_ascii_lowercase();
         let stem = lower.rsplit_once('.').map_or(&*lower, |(stem, _)| stem);
-        let function = name_of_ordinal(ORDINALS, stem, ordinal)
+        let function = ORDINALS
+            .name(stem, ordinal)
             .map_or_else(|| format!("{stem}#{ordinal}"), str::to_owned);
         self.push_with(library, function.as_bytes(), Some(ordinal));
     }
-}
-
-pub(super) fn name_of_ordinal<'a>(table: &'a str, library: &str, ordinal: u16) -> Option<&'a str> {
-    table.lines().find_map(|line| {
-        let mut words = line.strip_prefix(library)?.strip_prefix(' ')?.split(' ');
-        let first: u16 = words.next()?.parse().ok()?;
-        words.nth(ordinal.checked_sub(first)?.into())
-    })
 }
 
 /// A name that a file supplies, as text of bounded length.
