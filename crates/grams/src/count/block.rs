@@ -49,7 +49,7 @@ impl PartitionedRuns {
         let input: Vec<Run<'_>> = runs(input).collect();
         let mut buckets = Vec::with_capacity(length / K::BYTES);
         for run in &input {
-            run.for_each_key(|key: K| buckets.push(partitioning.of(key)));
+            run.extend_with_keys(&mut buckets, |key: K| partitioning.of(key));
         }
         let with_buckets = || {
             let mut rest = &buckets[..];
@@ -99,8 +99,7 @@ impl PartitionedRuns {
         let output = &mut bytes[..];
         for (number, run, buckets) in with_buckets() {
             let (stride, weighted) = (run.stride::<K>(), run.weighted);
-            for (index, &bucket) in buckets.iter().enumerate() {
-                let key = K::read(&run.entries[index * stride..]);
+            for (entry, &bucket) in run.entries.chunks_exact(stride).zip(buckets) {
                 let cursor = &mut cursors[usize::from(bucket)];
                 if cursor.run != number {
                     close(cursor, output);
@@ -112,10 +111,9 @@ impl PartitionedRuns {
                 }
                 let start = cursor.next;
                 cursor.next += stride;
-                key.write(&mut output[start..]);
+                K::read(entry).write(&mut output[start..]);
                 if weighted {
-                    run.weight::<K>(index)
-                        .write(&mut output[start + K::BYTES..]);
+                    u32::read(&entry[K::BYTES..]).write(&mut output[start + K::BYTES..]);
                 }
             }
         }

@@ -33,10 +33,13 @@ impl Run<'_> {
         }
     }
 
+    /// Appends what each key converts to. Each arm steps by a constant.
     #[inline]
-    pub fn for_each_key<K: Key>(&self, mut visit: impl FnMut(K)) {
-        for index in 0..self.len::<K>() {
-            visit(K::read(&self.entries[index * self.stride::<K>()..]));
+    pub fn extend_with_keys<K: Key, T>(&self, list: &mut Vec<T>, convert: impl Fn(K) -> T) {
+        let key = |entry: &[u8]| convert(K::read(entry));
+        match self.weighted {
+            true => list.extend(self.entries.chunks_exact(K::BYTES + 4).map(key)),
+            false => list.extend(self.entries.chunks_exact(K::BYTES).map(key)),
         }
     }
 

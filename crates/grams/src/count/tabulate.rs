@@ -46,7 +46,7 @@ impl<K: Key> Tabulator<K> {
 
         self.entry_keys.clear();
         for (_, run) in &sorted {
-            run.for_each_key(|key| self.entry_keys.push(key));
+            run.extend_with_keys(&mut self.entry_keys, |key: K| key);
         }
         self.rows.number(&self.entry_keys, &mut self.entry_rows);
         self.table.clear();
