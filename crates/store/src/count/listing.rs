@@ -39,28 +39,48 @@ pub struct Listed {
 /// A row's cells in its source's own columns, in the order of their names. It is a map in JSON, but
 /// far smaller than one in memory.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct OwnCells(Box<[(Arc<str>, String)]>);
+pub struct OwnCells {
+    /// Each column's name, and where its cell ends in `text`.
+    ends: Box<[(Arc<str>, usize)]>,
+    text: Box<str>,
+}
 
 impl OwnCells {
     fn new(cells: BTreeMap<Arc<str>, String>) -> Self {
-        Self(cells.into_iter().collect())
+        let mut text = String::with_capacity(cells.values().map(String::len).sum());
+        let append = |(name, cell): (_, String)| {
+            text.push_str(&cell);
+            (name, text.len())
+        };
+        Self {
+            ends: cells.into_iter().map(append).collect(),
+            text: text.into(),
+        }
     }
 
     /// The names of the columns.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(name, _)| &**name)
+        self.ends.iter().map(|(name, _)| &**name)
     }
 
     /// The cell in a column.
-    pub fn get(&self, name: &str) -> Option<&String> {
-        let index = self.0.binary_search_by(|(own, _)| (**own).cmp(name)).ok()?;
-        Some(&self.0[index].1)
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let index = self.ends.binary_search_by(|(own, _)| (**own).cmp(name));
+        index.ok().map(|index| self.cell(index))
+    }
+
+    fn cell(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before].1);
+        &self.text[start..self.ends[index].1]
     }
 }
 
 impl Serialize for OwnCells {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, cell)| (&**name, cell)))
+        serializer.collect_map(
+            self.names()
+                .zip((0..self.ends.len()).map(|it| self.cell(it))),
+        )
     }
 }
 
